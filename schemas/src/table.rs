@@ -1,0 +1,101 @@
+//! Rows of readings or results, stored by column.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::Version;
+
+pub const TABLE_VERSION: u32 = 1;
+
+/// Columns of equal length.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Table {
+    #[serde(default)]
+    pub format_version: Version<TABLE_VERSION>,
+    pub columns: Vec<Column>,
+}
+
+impl Table {
+    pub fn new(columns: Vec<Column>) -> Self {
+        Self { format_version: Version, columns }
+    }
+
+    pub fn row_count(&self) -> usize {
+        self.columns.first().map_or(0, |column| column.values.len())
+    }
+
+    pub fn column(&self, name: &str) -> Option<&Column> {
+        self.columns.iter().find(|column| column.name == name)
+    }
+
+    /// The named column, if it holds numbers.
+    pub fn numbers(&self, name: &str) -> Option<&[f64]> {
+        match &self.column(name)?.values {
+            Values::Numbers(numbers) => Some(numbers),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Column {
+    pub name: String,
+    #[serde(default)]
+    pub unit: String,
+    pub values: Values,
+}
+
+impl Column {
+    pub fn numbers(name: impl Into<String>, unit: impl Into<String>, values: Vec<f64>) -> Self {
+        Self { name: name.into(), unit: unit.into(), values: Values::Numbers(values) }
+    }
+
+    pub fn text(name: impl Into<String>, values: Vec<String>) -> Self {
+        Self { name: name.into(), unit: String::new(), values: Values::Text(values) }
+    }
+}
+
+/// A blank number is NaN in memory and `null` in JSON.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum Values {
+    Numbers(
+        #[serde(deserialize_with = "null_as_nan")]
+        #[schemars(with = "Vec<Option<f64>>")]
+        Vec<f64>,
+    ),
+    Text(Vec<String>),
+    Times {
+        /// The clock as written, in seconds from 1970-01-01 00:00 on that same clock.
+        #[serde(deserialize_with = "null_as_nan")]
+        #[schemars(with = "Vec<Option<f64>>")]
+        clock_s: Vec<f64>,
+        /// The clock less UTC; blank where the timestamp states no offset.
+        #[serde(deserialize_with = "null_as_nan")]
+        #[schemars(with = "Vec<Option<f64>>")]
+        utc_offset_s: Vec<f64>,
+    },
+}
+
+impl Values {
+    pub fn len(&self) -> usize {
+        match self {
+            Self::Numbers(values) | Self::Times { clock_s: values, .. } => values.len(),
+            Self::Text(values) => values.len(),
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+}
+
+fn null_as_nan<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Vec<f64>, D::Error> {
+    if !deserializer.is_human_readable() {
+        return Vec::deserialize(deserializer);
+    }
+    let values = Vec::<Option<f64>>::deserialize(deserializer)?;
+    Ok(values.into_iter().map(|value| value.unwrap_or(f64::NAN)).collect())
+}
