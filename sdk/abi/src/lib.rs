@@ -1,0 +1,26 @@
+//! The C ABI between the Fanlight host and its plugins. `include/fanlight_plugin.h` is generated from it.
+//!
+//! A plugin exports one function, `const FlEntry *fanlight_plugin(void)`. A released struct never
+//! changes: new features come as extensions, asked for by a name that carries their version.
+//!
+//! Unless a comment says otherwise, a pointer is borrowed until the call that passed it returns, its
+//! receiver copies what it wants to keep, and it may be null where its count is 0. No function unwinds.
+
+// The derives of StableAbi and Pod implement unsafe traits.
+#![allow(unsafe_code)]
+
+mod calls;
+mod extensions;
+mod study;
+mod table;
+
+pub use {calls::*, extensions::*, study::*, table::*};
+
+use abi_stable::StableAbi;
+
+/// Everything that version 1.0 passes, as one type whose layout `abi_stable` can compare.
+///
+/// cbindgen:ignore
+#[repr(C)]
+#[derive(StableAbi)]
+pub struct Layout1_0(FlEntry, FlLightExtension, FlRaysExtension, FlRoomsExtension);

@@ -1,0 +1,80 @@
+//! Write a Fanlight plugin in safe Rust: implement [`Plugin`] and call [`export!`].
+//!
+//! ```
+//! use fanlight_sdk::{Column, Host, Manifest, Plugin, Result, Settings, Study, Table};
+//!
+//! struct Height;
+//!
+//! impl Plugin for Height {
+//!     fn manifest() -> Manifest {
+//!         Manifest { id: "height".into(), version: "1.0.0".into(), ..Manifest::default() }
+//!     }
+//!
+//!     fn new(_: &Settings) -> Result<Self> {
+//!         Ok(Self)
+//!     }
+//!
+//!     fn analyze(&mut self, study: &Study, host: &dyn Host) -> Result<()> {
+//!         let heights = study.sensors.iter().map(|sensor| sensor.position_m[2].into()).collect();
+//!         host.put_table("", Table::new(vec![Column::numbers("height", "m", heights)]))
+//!     }
+//! }
+//!
+//! fanlight_sdk::export!(Height);
+//! ```
+
+pub mod ffi;
+mod host;
+mod light;
+mod study;
+pub mod testing;
+
+pub use anyhow::{Error, Result, anyhow, bail, ensure};
+pub use fanlight_abi as abi;
+pub use fanlight_abi::{
+    FL_NONE as NONE, FL_PATCH_COUNT as PATCH_COUNT, FlConditions as Conditions, FlHit as Hit, FlHour as Hour,
+    FlRay as Ray, FlRing as Ring, FlRoom as Room, FlSensor as Sensor, FlSunHit as SunHit, FlSurface as Surface,
+    FlTriangle as Triangle,
+};
+pub use fanlight_schemas as schemas;
+pub use fanlight_schemas::{Column, Input, Manifest, Parameter, ParameterKind, Settings, Table, Value, Values};
+pub use host::{Cancelled, Host};
+pub use light::{Coefficients, Light};
+pub use study::{OwnedStudy, Study};
+
+/// A predictor. One instance serves a whole session, so it may keep what an edit leaves valid.
+///
+/// An error or a panic in any method reaches the user as a message that names the plugin.
+pub trait Plugin: Send + Sized + 'static {
+    fn manifest() -> Manifest;
+
+    /// `settings` are checked against the manifest's parameters, and hold their defaults.
+    fn new(settings: &Settings) -> Result<Self>;
+
+    /// Answers every sensor, with [`Host::put_light`] or with finished metrics in [`Host::put_table`].
+    fn analyze(&mut self, _study: &Study, _host: &dyn Host) -> Result<()> {
+        bail!("it takes tables, not models")
+    }
+
+    /// Answers every row with [`Host::put_table`].
+    fn predict(&mut self, _table: &Table, _host: &dyn Host) -> Result<()> {
+        bail!("it takes models, not tables")
+    }
+
+    /// Follows a table's last rows, for summaries.
+    fn finish(&mut self, _host: &dyn Host) -> Result<()> {
+        Ok(())
+    }
+}
+
+/// Exports a [`Plugin`] as this library's `fanlight_plugin`. A library holds one.
+#[macro_export]
+macro_rules! export {
+    ($plugin:ty) => {
+        #[allow(unsafe_code)]
+        #[unsafe(no_mangle)]
+        pub extern "C" fn fanlight_plugin() -> *const $crate::abi::FlEntry {
+            $crate::ffi::entry::<$plugin>()
+        }
+    };
+}

@@ -1,0 +1,219 @@
+//! A building and its climate as flat arrays, and how a [`Scene`] becomes them.
+
+use std::collections::HashMap;
+
+use fanlight_schemas::{DEFAULT_GROUND_REFLECTANCE, Material, Point, Role, Scene, vector_area};
+
+use crate::{Conditions, Hour, NONE, Ring, Room, Sensor, Surface, Triangle, abi};
+
+/// What a scene plugin is asked. Lengths are metres from a point near the sensors; Z is up.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Study<'a> {
+    pub conditions: Conditions,
+    pub vertices_m: &'a [[f32; 3]],
+    pub triangles: &'a [Triangle],
+    /// Each glazing unit is one sheet, however it was drawn.
+    pub surfaces: &'a [Surface],
+    pub rooms: &'a [Room],
+    pub rings: &'a [Ring],
+    pub ring_points_m: &'a [[f32; 3]],
+    /// The sensors to answer. After an edit they may be those of a few rooms only.
+    pub sensors: &'a [Sensor],
+    /// Empty without weather.
+    pub hours: &'a [Hour],
+}
+
+impl<'a> Study<'a> {
+    pub fn corners(&self, triangle: &Triangle) -> [[f32; 3]; 3] {
+        triangle.vertices.map(|index| self.vertices_m[index as usize])
+    }
+
+    /// The loops of a room's footprint: counter-clockwise for a boundary, clockwise for a hole.
+    pub fn outline(&self, room: &Room) -> impl Iterator<Item = &'a [[f32; 3]]> + use<'a> {
+        let points = self.ring_points_m;
+        let rings = &self.rings[room.first_ring as usize..][..room.ring_count as usize];
+        rings.iter().map(move |ring| &points[ring.first_point as usize..][..ring.point_count as usize])
+    }
+
+    /// Whether the user is watching, and wants rough answers before the final one.
+    pub fn is_progressive(&self) -> bool {
+        self.conditions.flags & abi::FL_PROGRESSIVE != 0
+    }
+
+    /// Whether the light of each window group is wanted apart.
+    pub fn is_by_window_group(&self) -> bool {
+        self.conditions.flags & abi::FL_BY_WINDOW_GROUP != 0
+    }
+}
+
+/// The arrays behind a [`Study`].
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct OwnedStudy {
+    /// The model coordinates of the study's origin.
+    pub origin_m: Point,
+    /// The name of each window group, by index.
+    pub window_groups: Vec<String>,
+    pub conditions: Conditions,
+    pub vertices_m: Vec<[f32; 3]>,
+    pub triangles: Vec<Triangle>,
+    /// One for each of the scene's meshes, in order.
+    pub surfaces: Vec<Surface>,
+    pub rooms: Vec<Room>,
+    pub rings: Vec<Ring>,
+    pub ring_points_m: Vec<[f32; 3]>,
+    pub sensors: Vec<Sensor>,
+    pub hours: Vec<Hour>,
+}
+
+impl OwnedStudy {
+    /// Flattens a valid scene, with no hours yet. Rooms and sensors keep their order.
+    pub fn new(scene: &Scene) -> Self {
+        let mut study = Self { origin_m: origin_of(scene), ..Self::default() };
+        study.conditions = Conditions {
+            north_deg: scene.north_deg.rem_euclid(360.0) as f32,
+            ground_reflectance: scene.ground_reflectance.unwrap_or(DEFAULT_GROUND_REFLECTANCE) as f32,
+            error_scale: 1.0,
+            ..Conditions::default()
+        };
+        study.add_meshes(scene);
+        study.add_rooms(scene);
+        let rooms: HashMap<&str, u32> = scene.rooms.iter().map(|room| room.id.as_str()).zip(0..).collect();
+        let sensors = scene.sensors.iter().map(|sensor| {
+            let length = sensor.direction.iter().map(|v| v * v).sum::<f64>().sqrt();
+            Sensor {
+                position_m: study.local(&sensor.position_m),
+                direction: sensor.direction.map(|v| (v / length) as f32),
+                room: rooms.get(sensor.room.as_str()).copied().unwrap_or(NONE),
+            }
+        });
+        study.sensors = sensors.collect();
+        study
+    }
+
+    pub fn study(&self) -> Study<'_> {
+        let Self { conditions, vertices_m, triangles, surfaces, rooms, rings, ring_points_m, sensors, hours, .. } =
+            self;
+        Study { conditions: *conditions, vertices_m, triangles, surfaces, rooms, rings, ring_points_m, sensors, hours }
+    }
+
+    /// A point of the model, in the study's coordinates.
+    pub fn local(&self, point: &Point) -> [f32; 3] {
+        std::array::from_fn(|axis| (point[axis] - self.origin_m[axis]) as f32)
+    }
+
+    fn add_meshes(&mut self, scene: &Scene) {
+        let mut groups = HashMap::new();
+        for (mesh, index) in scene.meshes.iter().zip(0..) {
+            let window_group = mesh.window_group.as_ref().map_or(NONE, |name| {
+                *groups.entry(name).or_insert_with(|| {
+                    self.window_groups.push(name.clone());
+                    self.window_groups.len() as u32 - 1
+                })
+            });
+            let material = mesh.material_or_default();
+            self.surfaces.push(Surface { role: role_code(mesh.role), window_group, ..surface_of(material) });
+            if material != Material::Open {
+                let first = self.vertices_m.len() as u32;
+                for vertex in &mesh.vertices_m {
+                    self.vertices_m.push(self.local(vertex));
+                }
+                self.triangles
+                    .extend(mesh.triangles.iter().map(|t| Triangle { vertices: t.map(|v| v + first), surface: index }));
+            }
+        }
+    }
+
+    fn add_rooms(&mut self, scene: &Scene) {
+        for room in &scene.rooms {
+            let (first_ring, first_point) = (self.rings.len(), self.ring_points_m.len());
+            for (index, ring) in room.floors.iter().flat_map(|floor| floor.rings().enumerate()) {
+                let mut points: Vec<_> = ring.iter().map(|point| self.local(point)).collect();
+                if (vector_area(ring)[2] > 0.0) != (index == 0) {
+                    points.reverse();
+                }
+                self.rings
+                    .push(Ring { first_point: self.ring_points_m.len() as u32, point_count: points.len() as u32 });
+                self.ring_points_m.extend(points);
+            }
+            self.rooms.push(Room {
+                first_ring: first_ring as u32,
+                ring_count: (self.rings.len() - first_ring) as u32,
+                floor_z_m: self.ring_points_m[first_point..]
+                    .iter()
+                    .map(|point| point[2])
+                    .reduce(f32::min)
+                    .unwrap_or(0.0),
+                height_m: room.height_m as f32,
+                area_m2: room.area_m2() as f32,
+            });
+        }
+    }
+}
+
+/// The middle of what is studied, not of its context, so that f32 is finest where it matters.
+fn origin_of(scene: &Scene) -> Point {
+    fn middle<'a>(points: impl Iterator<Item = &'a Point> + Clone) -> Option<Point> {
+        points.clone().next()?;
+        Some(std::array::from_fn(|axis| {
+            let (low, high) =
+                points.clone().fold((f64::MAX, f64::MIN), |(low, high), p| (low.min(p[axis]), high.max(p[axis])));
+            ((low + high) / 2.0).round()
+        }))
+    }
+    middle(scene.sensors.iter().map(|sensor| &sensor.position_m))
+        .or_else(|| middle(scene.rooms.iter().flat_map(|room| &room.floors).flat_map(|floor| &floor.boundary_m)))
+        .or_else(|| middle(scene.meshes.iter().flat_map(|mesh| &mesh.vertices_m)))
+        .unwrap_or_default()
+}
+
+fn surface_of(material: Material) -> Surface {
+    let (kind, [up, down, side], specular, direct, diffuse) = match material {
+        Material::Opaque { diffuse_reflectance, specular_reflectance } => {
+            (abi::FL_OPAQUE, [diffuse_reflectance; 3], specular_reflectance, 0.0, 0.0)
+        }
+        Material::ByFacing { up, down, side } => (abi::FL_OPAQUE, [up, down, side], 0.0, 0.0, 0.0),
+        Material::Glass { transmittance } => (abi::FL_GLASS, [0.0; 3], 0.0, transmittance, 0.0),
+        Material::Translucent {
+            diffuse_reflectance,
+            specular_reflectance,
+            diffuse_transmittance,
+            direct_transmittance,
+        } => (
+            abi::FL_TRANSLUCENT,
+            [diffuse_reflectance; 3],
+            specular_reflectance,
+            direct_transmittance,
+            diffuse_transmittance,
+        ),
+        Material::Open => (abi::FL_TRANSLUCENT, [0.0; 3], 0.0, 1.0, 0.0),
+    };
+    Surface {
+        kind,
+        reflectance_up: up as f32,
+        reflectance_down: down as f32,
+        reflectance_side: side as f32,
+        specular_reflectance: specular as f32,
+        direct_transmittance: direct as f32,
+        diffuse_transmittance: diffuse as f32,
+        ..Surface::default()
+    }
+}
+
+fn role_code(role: Role) -> u32 {
+    match role {
+        Role::Wall => abi::FL_ROLE_WALL,
+        Role::Floor => abi::FL_ROLE_FLOOR,
+        Role::Ceiling => abi::FL_ROLE_CEILING,
+        Role::Roof => abi::FL_ROLE_ROOF,
+        Role::Glazing => abi::FL_ROLE_GLAZING,
+        Role::Frame => abi::FL_ROLE_FRAME,
+        Role::Door => abi::FL_ROLE_DOOR,
+        Role::Shade => abi::FL_ROLE_SHADE,
+        Role::Context => abi::FL_ROLE_CONTEXT,
+        Role::Terrain => abi::FL_ROLE_TERRAIN,
+        Role::Tree => abi::FL_ROLE_TREE,
+        Role::Mass => abi::FL_ROLE_MASS,
+        Role::Furniture => abi::FL_ROLE_FURNITURE,
+        Role::Other => abi::FL_ROLE_OTHER,
+    }
+}

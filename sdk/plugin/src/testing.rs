@@ -1,0 +1,76 @@
+//! A host for a plugin's own tests.
+
+use std::collections::BTreeMap;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use crate::{Hit, Host, Light, Ray, Result, Table, bail};
+
+/// All that a plugin gave.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Record {
+    /// The answer is under the empty name.
+    pub tables: BTreeMap<String, Table>,
+    pub files: BTreeMap<String, Vec<u8>>,
+    pub light: Vec<Light>,
+    pub warnings: Vec<String>,
+    pub declined: BTreeMap<u32, String>,
+    pub publish_count: usize,
+}
+
+/// Runs jobs one after another and keeps all that it is given. It casts no rays.
+#[derive(Debug, Default)]
+pub struct Recorder(Mutex<Record>);
+
+impl Recorder {
+    pub fn record(&self) -> MutexGuard<'_, Record> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Host for Recorder {
+    fn thread_budget(&self) -> usize {
+        1
+    }
+
+    fn parallel_for(&self, count: usize, job: &(dyn Fn(usize) + Sync)) {
+        (0..count).for_each(job);
+    }
+
+    fn progress(&self, _: f32) {}
+
+    fn is_cancelled(&self) -> bool {
+        false
+    }
+
+    fn warn(&self, text: &str) {
+        self.record().warnings.push(text.into());
+    }
+
+    fn put_table(&self, name: &str, table: Table) -> Result<()> {
+        self.record().tables.insert(name.into(), table);
+        Ok(())
+    }
+
+    fn put_file(&self, name: &str, bytes: &[u8]) -> Result<()> {
+        self.record().files.insert(name.into(), bytes.into());
+        Ok(())
+    }
+
+    fn put_light(&self, light: Light) -> Result<()> {
+        self.record().light.push(light);
+        Ok(())
+    }
+
+    fn publish(&self) {
+        self.record().publish_count += 1;
+    }
+
+    fn decline(&self, room: u32, reason: &str) -> Result<()> {
+        self.record().declined.insert(room, reason.into());
+        Ok(())
+    }
+
+    fn cast(&self, _: &[Ray]) -> Result<Vec<Hit>> {
+        bail!("the test host casts no rays")
+    }
+}
