@@ -1,0 +1,1 @@
+//! Checks daylight against standards.

@@ -1,0 +1,9 @@
+//! One module for each family of commands.
+
+pub mod analyze;
+pub mod check;
+pub mod dataset;
+pub mod export;
+pub mod inspect;
+pub mod plugin;
+pub mod predict;

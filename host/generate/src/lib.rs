@@ -1,0 +1,1 @@
+//! Seeded generators of buildings and climates.

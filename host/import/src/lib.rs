@@ -1,0 +1,1 @@
+//! Reads models, weather, sensors and settings from files.

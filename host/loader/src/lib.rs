@@ -1,0 +1,1 @@
+//! Finds plugins and runs them, in process or in a worker.

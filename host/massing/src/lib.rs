@@ -1,0 +1,1 @@
+//! Gives building masses floors and windows.

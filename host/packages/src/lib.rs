@@ -1,0 +1,1 @@
+//! Creates, validates, packs and installs plugins.

@@ -1,0 +1,1 @@
+//! Makes a scene as drawn ready for analysis.

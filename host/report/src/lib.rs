@@ -1,0 +1,1 @@
+//! Writes results as CSV, JSON, plans and an HTML report.

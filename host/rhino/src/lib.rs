@@ -1,0 +1,1 @@
+//! Reads Rhino 3dm files and openNURBS meshes.

@@ -1,0 +1,1 @@
+//! Forecasts from a building's own meter and climate logs.

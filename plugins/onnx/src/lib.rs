@@ -1,0 +1,1 @@
+//! Runs a plugin that is only a manifest and an ONNX model.

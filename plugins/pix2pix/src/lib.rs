@@ -1,0 +1,1 @@
+//! A trained generator of daylight maps for whole floors.

@@ -1,0 +1,1 @@
+//! Trained daylight predictors that work sensor by sensor.

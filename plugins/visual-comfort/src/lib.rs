@@ -1,0 +1,1 @@
+//! Visual comfort from a lux sensor.

@@ -1,0 +1,1 @@
+//! What a tabular daylight model sees of each sensor.

@@ -1,0 +1,1 @@
+//! What an image-to-image daylight model sees of each floor.

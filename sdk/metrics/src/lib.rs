@@ -1,0 +1,1 @@
+//! Daylight metrics, derived from light.

@@ -1,0 +1,1 @@
+//! Runs ONNX models, with the operators of classical machine learning.

@@ -1,0 +1,1 @@
+//! Ray queries against a study.

@@ -1,0 +1,12 @@
+//! End-to-end tests of the `fanlight` command, in one binary so that they link once.
+
+mod analyze;
+mod check;
+mod dataset;
+mod ifc;
+mod import;
+mod pix2pix;
+mod plugin;
+mod predict;
+mod raytrace;
+mod support;
