@@ -1,0 +1,3 @@
+from fanlight_train.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,1 @@
+"""One module for each subcommand: a docstring, `add_arguments(parser)` and `run(args)`."""
