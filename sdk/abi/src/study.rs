@@ -122,6 +122,12 @@ pub struct FlConditions {
     pub error_scale: f32,
     /// `FL_PROGRESSIVE` and `FL_BY_WINDOW_GROUP`. Ignore unknown bits.
     pub flags: u32,
+    /// The user's threshold for DA and cDA. It and the next three matter only to a plugin that gives finished metrics.
+    pub da_lux: f32,
+    pub udi_min_lux: f32,
+    pub udi_max_lux: f32,
+    /// The direct sun that counts in `sun_hours`.
+    pub ase_lux: f32,
 }
 
 /// What a scene plugin is asked. Every index is in range and every number is finite.

@@ -16,15 +16,13 @@ impl std::fmt::Display for Cancelled {
 
 impl std::error::Error for Cancelled {}
 
-/// The host, for the length of one call. Every method may be called from any job, also at once.
-pub trait Host: Sync {
-    /// How many jobs run at once. A plugin starts no threads of its own.
-    fn thread_budget(&self) -> usize;
-    /// Runs `job` for each index below `count` on the host's threads.
-    fn parallel_for(&self, count: usize, job: &(dyn Fn(usize) + Sync));
+/// Where a plugin's answers go. Every method may be called from any job, also at once.
+pub trait Sink: Sync {
     /// Says how much of the call is done, from 0 to 1. It also shows that the plugin is alive.
-    fn progress(&self, fraction: f32);
-    fn is_cancelled(&self) -> bool;
+    fn progress(&self, _fraction: f32) {}
+    fn is_cancelled(&self) -> bool {
+        false
+    }
     /// Shown to the user and kept with the result.
     fn warn(&self, text: &str);
     /// With an empty name, the answer: a row for each sensor or input row. Otherwise a side table.
@@ -34,9 +32,17 @@ pub trait Host: Sync {
     /// Some sensors' light, replacing any given before.
     fn put_light(&self, light: Light) -> Result<()>;
     /// Says that what was put so far is worth showing.
-    fn publish(&self);
+    fn publish(&self) {}
     /// Asks for a room to be simulated instead. Answer its sensors all the same: the user may have turned that off.
     fn decline(&self, room: u32, reason: &str) -> Result<()>;
+}
+
+/// The host, for the length of one call: a [`Sink`] that also lends threads and casts rays.
+pub trait Host: Sink {
+    /// How many jobs run at once. A plugin starts no threads of its own.
+    fn thread_budget(&self) -> usize;
+    /// Runs `job` for each index below `count` on the host's threads.
+    fn parallel_for(&self, count: usize, job: &(dyn Fn(usize) + Sync));
     /// One hit for each ray, in the study being analysed.
     fn cast(&self, rays: &[Ray]) -> Result<Vec<Hit>>;
 }

@@ -38,7 +38,7 @@ pub use fanlight_abi::{
 };
 pub use fanlight_schemas as schemas;
 pub use fanlight_schemas::{Column, Input, Manifest, Parameter, ParameterKind, Settings, Table, Value, Values};
-pub use host::{Cancelled, Host};
+pub use host::{Cancelled, Host, Sink};
 pub use light::{Coefficients, Light};
 pub use study::{OwnedStudy, Study};
 
@@ -51,12 +51,12 @@ pub trait Plugin: Send + Sized + 'static {
     /// `settings` are checked against the manifest's parameters, and hold their defaults.
     fn new(settings: &Settings) -> Result<Self>;
 
-    /// Answers every sensor, with [`Host::put_light`] or with finished metrics in [`Host::put_table`].
+    /// Answers every sensor, with [`Sink::put_light`] or with finished metrics in [`Sink::put_table`].
     fn analyze(&mut self, _study: &Study, _host: &dyn Host) -> Result<()> {
         bail!("it takes tables, not models")
     }
 
-    /// Answers every row with [`Host::put_table`].
+    /// Answers every row with [`Sink::put_table`].
     fn predict(&mut self, _table: &Table, _host: &dyn Host) -> Result<()> {
         bail!("it takes models, not tables")
     }

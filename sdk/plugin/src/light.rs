@@ -67,8 +67,7 @@ impl Light {
         &self.sun[start as usize..self.sun_ends[row] as usize]
     }
 
-    /// Refuses wrong lengths, indices outside the study, and values that are negative or not numbers.
-    pub fn validate(&self, study: &Study) -> Result<()> {
+    pub(crate) fn check_lengths(&self) -> Result<()> {
         let rows = self.sensors.len() * self.groups.len();
         let lengths = [self.direct.len(), self.reflected.len(), self.sun_ends.len()];
         ensure!(!self.groups.is_empty(), "its light has no window group, not even the one for all other light");
@@ -76,6 +75,12 @@ impl Light {
             lengths == [rows; 3] && self.relative_errors.len() == self.sensors.len(),
             "its light has arrays of the wrong length"
         );
+        Ok(())
+    }
+
+    /// Refuses wrong lengths, indices outside the study, and values that are negative or not numbers.
+    pub fn validate(&self, study: &Study) -> Result<()> {
+        self.check_lengths()?;
         ensure!(
             self.sun_ends.is_sorted() && self.sun_ends.last().map_or(0, |end| *end as usize) == self.sun.len(),
             "its light's sun hits do not match their ends"

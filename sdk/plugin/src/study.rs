@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use fanlight_schemas::{DEFAULT_GROUND_REFLECTANCE, Material, Point, Role, Scene, vector_area};
+use fanlight_schemas::{DEFAULT_GROUND_REFLECTANCE, Material, Point, Role, Scene, Thresholds, vector_area};
 
 use crate::{Conditions, Hour, NONE, Ring, Room, Sensor, Surface, Triangle, abi};
 
@@ -75,6 +75,7 @@ impl OwnedStudy {
             error_scale: 1.0,
             ..Conditions::default()
         };
+        study.set_thresholds(&Thresholds::default());
         study.add_meshes(scene);
         study.add_rooms(scene);
         let rooms: HashMap<&str, u32> = scene.rooms.iter().map(|room| room.id.as_str()).zip(0..).collect();
@@ -94,6 +95,13 @@ impl OwnedStudy {
         let Self { conditions, vertices_m, triangles, surfaces, rooms, rings, ring_points_m, sensors, hours, .. } =
             self;
         Study { conditions: *conditions, vertices_m, triangles, surfaces, rooms, rings, ring_points_m, sensors, hours }
+    }
+
+    pub fn set_thresholds(&mut self, thresholds: &Thresholds) {
+        self.conditions.da_lux = thresholds.da_lux as f32;
+        self.conditions.udi_min_lux = thresholds.udi_min_lux as f32;
+        self.conditions.udi_max_lux = thresholds.udi_max_lux as f32;
+        self.conditions.ase_lux = thresholds.ase_lux as f32;
     }
 
     /// A point of the model, in the study's coordinates.

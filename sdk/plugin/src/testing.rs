@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use crate::{Hit, Host, Light, Ray, Result, Table, bail};
+use crate::{Hit, Host, Light, Ray, Result, Sink, Table, bail};
 
 /// All that a plugin gave.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -36,12 +36,12 @@ impl Host for Recorder {
         (0..count).for_each(job);
     }
 
-    fn progress(&self, _: f32) {}
-
-    fn is_cancelled(&self) -> bool {
-        false
+    fn cast(&self, _: &[Ray]) -> Result<Vec<Hit>> {
+        bail!("the test host casts no rays")
     }
+}
 
+impl Sink for Recorder {
     fn warn(&self, text: &str) {
         self.record().warnings.push(text.into());
     }
@@ -68,9 +68,5 @@ impl Host for Recorder {
     fn decline(&self, room: u32, reason: &str) -> Result<()> {
         self.record().declined.insert(room, reason.into());
         Ok(())
-    }
-
-    fn cast(&self, _: &[Ray]) -> Result<Vec<Hit>> {
-        bail!("the test host casts no rays")
     }
 }

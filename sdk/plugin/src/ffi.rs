@@ -1,1 +1,0 @@
-//! Both sides of the C ABI.
