@@ -1,0 +1,125 @@
+//! Calls a plugin's entry table in this process. All the loader's calls across the ABI are here.
+
+#![allow(unsafe_code)]
+
+mod callbacks;
+
+use std::ffi::c_void;
+use std::path::Path;
+
+use abi_stable::StableAbi;
+use abi_stable::abi_stability::abi_checking::check_layout_compatibility;
+use abi_stable::type_layout::TypeLayout;
+use anyhow::{Context, Result, ensure};
+use fanlight_schemas::{Manifest, Settings, Table};
+use fanlight_sdk::abi::{self, FlEntry};
+use fanlight_sdk::ffi::raw;
+use fanlight_sdk::testing::Recorder;
+use fanlight_sdk::{Sink, Study};
+
+use crate::Instance;
+use callbacks::Call;
+
+/// An entry table whose version and layout were accepted. From there on, the plugin is trusted to keep the ABI.
+#[derive(Clone, Copy)]
+pub(crate) struct Entry(&'static FlEntry);
+
+// SAFETY: the table never changes, and the ABI lets any thread call its functions.
+unsafe impl Send for Entry {}
+// SAFETY: as above.
+unsafe impl Sync for Entry {}
+
+impl Entry {
+    /// The entry of a plugin that was compiled with this host.
+    pub(crate) fn linked(entry: &'static FlEntry) -> Self {
+        Self(entry)
+    }
+
+    /// Opens a shared library, which runs its code and keeps it loaded for good.
+    pub(crate) fn load(path: &Path) -> Result<Self> {
+        // Absolute, so that the system does not search its own folders.
+        let path = path.canonicalize()?;
+        // SAFETY: nothing makes foreign code sound; the user chose to run it. The version leads every
+        // version of the table, and the rest is read only once that and the size are known to match.
+        unsafe {
+            let library =
+                Box::leak(Box::new(libloading::Library::new(&path).context("it is not a library for this platform")?));
+            let export = library.get::<unsafe extern "C" fn() -> *const FlEntry>(b"fanlight_plugin");
+            let pointer = export.ok().context("it is not a Fanlight plugin: it exports no `fanlight_plugin`")?();
+            ensure!(!pointer.is_null() && pointer.is_aligned(), "its `fanlight_plugin` gave no entry table");
+            let (major, minor) = ((*pointer).abi_major, (*pointer).abi_minor);
+            ensure!(
+                major == abi::FL_ABI_MAJOR,
+                "it was built for plugin ABI {major}.{minor}, but this host has ABI {}.x",
+                abi::FL_ABI_MAJOR
+            );
+            let size = (*pointer).struct_size;
+            ensure!(
+                size >= size_of::<FlEntry>(),
+                "its entry table has {size} bytes, not the {} of ABI {major}.0",
+                size_of::<FlEntry>()
+            );
+            if let Some(layout) = (*pointer).rust_layout.cast::<TypeLayout>().as_ref() {
+                ensure!(
+                    check_layout_compatibility(abi::Layout1_0::LAYOUT, layout).is_ok(),
+                    "it was built with changed ABI structs; rebuild it against the unchanged SDK"
+                );
+            }
+            Ok(Self(&*pointer))
+        }
+    }
+
+    pub(crate) fn manifest(self) -> Result<Manifest> {
+        let manifest = self.0.manifest.context("it has no manifest")?;
+        // SAFETY: the ABI keeps the text alive.
+        let json = unsafe { raw::read_text(manifest()) }?;
+        serde_json::from_str(&json).context("its manifest is not valid")
+    }
+
+    pub(crate) fn create(self, settings: &Settings) -> Result<NativeInstance> {
+        let create = self.0.create.context("it has no `create` function")?;
+        let (lent, mut state, sink) = (raw::lend_settings(settings), std::ptr::null_mut(), Recorder::default());
+        // SAFETY: all three outlive the call.
+        Call::new(&sink, None).run(|host| unsafe { create(host, lent.as_ptr(), lent.len(), &mut state) })?;
+        Ok(NativeInstance { entry: self, state })
+    }
+}
+
+pub(crate) struct NativeInstance {
+    entry: Entry,
+    state: *mut c_void,
+}
+
+// SAFETY: the ABI lets an instance move between threads, and `&mut self` keeps its calls apart.
+unsafe impl Send for NativeInstance {}
+
+impl Instance for NativeInstance {
+    fn analyze(&mut self, study: &Study, sink: &dyn Sink) -> Result<()> {
+        let analyze = self.entry.0.analyze.context("it takes tables, not models")?;
+        // SAFETY: the state is this plugin's own, and the rest outlives the call.
+        Call::new(sink, Some(study)).run(|host| unsafe { analyze(self.state, host, &raw::lend_study(study)) })
+    }
+
+    fn predict(&mut self, table: &Table, sink: &dyn Sink) -> Result<()> {
+        let predict = self.entry.0.predict.context("it takes models, not tables")?;
+        // SAFETY: as in `analyze`.
+        raw::lend_table(table, |table| Call::new(sink, None).run(|host| unsafe { predict(self.state, host, table) }))?
+    }
+
+    fn finish(&mut self, sink: &dyn Sink) -> Result<()> {
+        // SAFETY: as in `analyze`.
+        self.entry
+            .0
+            .finish
+            .map_or(Ok(()), |finish| Call::new(sink, None).run(|host| unsafe { finish(self.state, host) }))
+    }
+}
+
+impl Drop for NativeInstance {
+    fn drop(&mut self) {
+        if let Some(destroy) = self.entry.0.destroy {
+            // SAFETY: the state is this plugin's own, and is not used again.
+            unsafe { destroy(self.state) }
+        }
+    }
+}
