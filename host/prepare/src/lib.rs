@@ -1,1 +1,31 @@
-//! Makes a scene as drawn ready for analysis.
+//! Turns a scene as drawn, from any importer or live client, into the one that plugins get.
+
+mod bounds;
+mod footprint;
+mod grid;
+mod plane;
+mod region;
+mod sensors;
+
+use anyhow::{Result, anyhow};
+use fanlight_schemas::{Grid, Room, Scene};
+
+pub use footprint::footprint;
+pub use grid::{Spacing, sensor_grids};
+pub use plane::triangulate;
+
+/// Checks a scene and makes it ready for analysis. Rooms get a `grid` only if the scene has no sensors.
+pub fn prepare(mut scene: Scene, grid: &Grid) -> Result<Scene> {
+    scene.validate().map_err(|fault| anyhow!(fault))?;
+    if scene.sensors.is_empty() {
+        scene.sensors = sensor_grids(&scene.rooms, grid)?;
+    } else {
+        sensors::assign_rooms(&mut scene.sensors, &scene.rooms);
+    }
+    Ok(scene)
+}
+
+/// Why a room of a prepared scene gets no daylight.
+pub fn why_dark(_scene: &Scene, _room: &Room) -> String {
+    "no daylight reaches it".into()
+}

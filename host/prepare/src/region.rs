@@ -1,0 +1,105 @@
+//! Parts of a plane, and their unions and differences.
+
+use fanlight_schemas::{Outline, Point};
+use glam::{DVec2, DVec3};
+use i_overlay::core::{fill_rule::FillRule, overlay_rule::OverlayRule};
+use i_overlay::float::{simplify::SimplifyShape, single::SingleFloatOverlay};
+use i_overlay::mesh::outline::offset::OutlineOffset;
+use i_overlay::mesh::style::{LineJoin, OutlineStyle};
+
+pub type Ring = Vec<[f64; 2]>;
+
+/// Separate pieces, each an anticlockwise boundary and then its clockwise holes.
+#[derive(Clone, Debug, Default)]
+pub struct Region(Vec<Vec<Ring>>);
+
+impl Region {
+    /// All that lies in any of the rings, whichever way each winds.
+    pub fn covering(rings: impl IntoIterator<Item = Ring>) -> Self {
+        let rings: Vec<Ring> = rings.into_iter().map(|ring| wound(ring, true)).collect();
+        Self(rings.simplify_shape(FillRule::NonZero))
+    }
+
+    /// All that the outlines cover in plan.
+    pub fn of_outlines<'a>(outlines: impl IntoIterator<Item = &'a Outline>) -> Self {
+        let rings = outlines.into_iter().flat_map(|outline| outline.rings().enumerate());
+        let rings: Vec<Ring> = rings.map(|(index, ring)| wound(in_plan(ring), index == 0)).collect();
+        Self(rings.simplify_shape(FillRule::NonZero))
+    }
+
+    pub fn with(&self, other: &Self) -> Self {
+        self.combined(other, OverlayRule::Union)
+    }
+
+    pub fn without(&self, other: &Self) -> Self {
+        self.combined(other, OverlayRule::Difference)
+    }
+
+    fn combined(&self, other: &Self, rule: OverlayRule) -> Self {
+        Self(self.0.overlay(&other.0, rule, FillRule::NonZero))
+    }
+
+    /// With each edge moved outwards, or inwards by a negative distance. Corners stay sharp.
+    pub fn grown(&self, distance_m: f64) -> Self {
+        Self(self.0.outline(&OutlineStyle::new(distance_m).line_join(LineJoin::Miter(0.1))))
+    }
+
+    /// With gaps narrower than `width_m` filled.
+    pub fn healed(&self, width_m: f64) -> Self {
+        self.grown(width_m / 2.0).grown(-width_m / 2.0)
+    }
+
+    /// Without the parts narrower than `width_m`.
+    pub fn trimmed(&self, width_m: f64) -> Self {
+        self.healed(-width_m)
+    }
+
+    pub fn area_m2(&self) -> f64 {
+        self.0.iter().flatten().map(|ring| signed_area(ring)).sum()
+    }
+
+    /// Each piece, placed in space.
+    pub fn outlines(&self, lift: impl Fn(DVec2) -> DVec3) -> Vec<Outline> {
+        let ring = |ring: &Ring| ring.iter().map(|point| lift((*point).into()).to_array()).collect();
+        let piece =
+            |rings: &Vec<Ring>| Outline { boundary_m: ring(&rings[0]), holes_m: rings[1..].iter().map(ring).collect() };
+        self.0.iter().map(piece).collect()
+    }
+}
+
+pub fn in_plan(ring: &[Point]) -> Ring {
+    ring.iter().map(|&[x, y, _]| [x, y]).collect()
+}
+
+/// The sides of an outline's rings, in plan.
+pub fn edges(outline: &Outline) -> impl Iterator<Item = [DVec2; 2]> {
+    let sides = outline.rings().flat_map(|ring| ring.iter().zip(ring.iter().cycle().skip(1)));
+    sides.map(|(a, b)| [a, b].map(|&[x, y, _]| DVec2::new(x, y)))
+}
+
+/// Where a segment crosses the line at `y`. A point on the line counts as above it, so that
+/// segments which meet there are crossed once.
+pub fn crossing_x([a, b]: [DVec2; 2], y: f64) -> Option<f64> {
+    ((a.y >= y) != (b.y >= y)).then(|| a.x + (y - a.y) / (b.y - a.y) * (b.x - a.x))
+}
+
+pub fn distance_m([a, b]: [DVec2; 2], point: DVec2) -> f64 {
+    let along = (point - a).dot(b - a) / (b - a).length_squared().max(f64::MIN_POSITIVE);
+    point.distance(a.lerp(b, along.clamp(0.0, 1.0)))
+}
+
+pub fn contains(outline: &Outline, point: DVec2) -> bool {
+    edges(outline).filter_map(|edge| crossing_x(edge, point.y)).filter(|x| *x > point.x).count() % 2 == 1
+}
+
+fn signed_area(ring: &[[f64; 2]]) -> f64 {
+    let spoke = |point: [f64; 2]| DVec2::from(point) - DVec2::from(ring[0]);
+    ring.windows(2).map(|pair| spoke(pair[0]).perp_dot(spoke(pair[1]))).sum::<f64>() / 2.0
+}
+
+fn wound(mut ring: Ring, anticlockwise: bool) -> Ring {
+    if (signed_area(&ring) > 0.0) != anticlockwise {
+        ring.reverse();
+    }
+    ring
+}
