@@ -28,6 +28,85 @@ pub struct Manifest {
     pub needs_weather: bool,
     #[serde(default)]
     pub parameters: Vec<Parameter>,
+    /// Present in a plugin that has no code: a folder with this manifest, as `plugin.toml`, and an ONNX file.
+    #[serde(default)]
+    pub model: Option<OnnxModel>,
+}
+
+/// What goes into an ONNX model and what comes out. An unknown key is refused: a misspelt one would change results.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct OnnxModel {
+    /// A file in the manifest's folder.
+    pub file: String,
+    pub source: InputSource,
+    /// In the model's order.
+    pub inputs: Vec<ModelInput>,
+    pub outputs: Vec<ModelOutput>,
+    /// What the source needs besides, such as an image's `pixel_m`.
+    #[serde(default)]
+    pub options: Settings,
+}
+
+/// What the names of a model's inputs refer to.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum InputSource {
+    /// The SDK's features of each sensor. The plugin takes a scene.
+    #[default]
+    Features,
+    /// The SDK's image channels of each floor. The plugin takes a scene.
+    Image,
+    /// A table's columns. The plugin takes rows.
+    Columns,
+    /// The past values and the calendar of a time series. The plugin takes a table.
+    Forecast,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ModelInput {
+    pub name: String,
+    #[serde(default)]
+    pub unit: String,
+    /// The least value that the model is valid for. Outside the range, a room is declined and a row is flagged.
+    #[serde(default)]
+    pub minimum: Option<f64>,
+    #[serde(default)]
+    pub maximum: Option<f64>,
+    /// Whether the model was trained to take blanks here. Otherwise a row with a blank gets a blank answer.
+    #[serde(default)]
+    pub may_be_blank: bool,
+}
+
+impl ModelInput {
+    /// A blank is outside no range.
+    pub fn is_outside_range(&self, value: f64) -> bool {
+        self.minimum.is_some_and(|minimum| value < minimum) || self.maximum.is_some_and(|maximum| value > maximum)
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ModelOutput {
+    /// The column that it becomes.
+    pub name: String,
+    pub unit: String,
+    /// The ONNX output that holds it. By default the columns of all ONNX outputs count as one list.
+    #[serde(default)]
+    pub tensor: Option<String>,
+    /// Its column or image channel, from 0. By default the one after the last output's of the same `tensor`.
+    #[serde(default)]
+    pub index: Option<usize>,
+    /// Lower predictions are raised to this.
+    #[serde(default)]
+    pub minimum: Option<f64>,
+    /// Higher predictions are lowered to this.
+    #[serde(default)]
+    pub maximum: Option<f64>,
+    /// For a classifier's label: the text of class 0, 1 and so on.
+    #[serde(default)]
+    pub classes: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
