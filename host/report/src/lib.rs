@@ -1,1 +1,45 @@
-//! Writes results as CSV, JSON, plans and an HTML report.
+//! Results as people read them: CSV, JSON, plans, charts and one offline HTML page.
+//!
+//! This crate computes no daylight and knows no standard. It draws what it is given.
+
+mod chart;
+mod data;
+pub mod folder;
+pub mod html;
+mod listing;
+mod number;
+mod plan;
+mod scale;
+mod summary;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use anyhow::Result;
+use fanlight_schemas::{Analysis, Scene};
+
+pub use chart::day_by_hour;
+pub use data::{json, rooms_csv, sensors_csv};
+pub use listing::{Cell, Listing, Tone};
+pub use number::grouped;
+pub use plan::Plans;
+pub use scale::{Metric, Scale};
+pub use summary::{building_mean, room_label, room_table};
+
+pub const REPORT_FILE: &str = "report.html";
+pub const RESULT_FILE: &str = "result.json";
+
+/// Writes `sensors.csv`, `rooms.csv`, `result.json`, `report.html` and `extra_files` into `dir`, all or none.
+///
+/// An extra file named `report.html` takes the place of the usual report. See [`folder`] for what becomes of
+/// the files that are there already.
+pub fn write(dir: &Path, scene: &Scene, analysis: &Analysis, extra_files: &BTreeMap<String, Vec<u8>>) -> Result<()> {
+    let report = || (!extra_files.contains_key(REPORT_FILE)).then(|| summary::report(scene, analysis));
+    let (result, (sensors, report)) = rayon::join(|| json(analysis), || rayon::join(|| sensors_csv(analysis), report));
+    let (result, rooms) = (result?, rooms_csv(analysis));
+    let mut files = BTreeMap::from([("sensors.csv", sensors.as_bytes()), ("rooms.csv", rooms.as_bytes())]);
+    files.insert(RESULT_FILE, &result);
+    files.extend(report.as_ref().map(|report| (REPORT_FILE, report.as_bytes())));
+    files.extend(extra_files.iter().map(|(name, bytes)| (name.as_str(), bytes.as_slice())));
+    folder::replace(dir, &files, &["sensors.csv", "rooms.csv", RESULT_FILE, REPORT_FILE])
+}

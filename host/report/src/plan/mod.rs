@@ -1,0 +1,303 @@
+//! A false-colour plan of each storey, as SVG.
+
+mod cells;
+mod section;
+
+use fanlight_schemas::{Analysis, Room, RoomResult, Scene};
+use glam::{DAffine2, DVec2, DVec3};
+use maud::{Markup, PreEscaped, html};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use crate::listing::printable;
+use crate::number::{grouped, trimmed};
+use crate::scale::round_step;
+use crate::{Metric, Scale, room_label};
+use cells::Cells;
+use section::{Boxed, Section, push_line};
+
+const WIDTH: f64 = 900.0;
+const TALLEST: f64 = 760.0;
+const FOOTER: f64 = 62.0;
+/// Just off a round height, where many faces begin or end.
+const CUT_ABOVE_FLOOR_M: f64 = 1.203;
+/// Floors that differ by more than this are on different storeys, whatever the model calls them.
+const STOREY_STEP_M: f64 = 1.9;
+
+/// The storeys of a result, from the lowest up. Making them cuts the walls once; drawing a metric is then cheap.
+pub struct Plans<'a> {
+    analysis: &'a Analysis,
+    storeys: Vec<Storey>,
+}
+
+struct Storey {
+    name: String,
+    /// Of the drawing, without its footer.
+    height: f64,
+    floors: String,
+    cells: Vec<Cells>,
+    /// Walls, windows, the north arrow and the scale bar.
+    linework: Markup,
+    labels: Vec<Label>,
+}
+
+struct Label {
+    room: usize,
+    at: DVec2,
+    room_size: DVec2,
+}
+
+/// A room and its sensors, or the sensors at one height that have no room.
+struct Part {
+    room: Option<usize>,
+    floor_m: f64,
+    sensors: Vec<usize>,
+}
+
+impl<'a> Plans<'a> {
+    pub fn new(scene: &Scene, analysis: &'a Analysis) -> Self {
+        let meshes: Vec<Boxed> = scene.meshes.iter().map(Boxed::new).collect();
+        let storeys =
+            by_storey(analysis).into_par_iter().map(|(name, parts)| Storey::new(name, &parts, &meshes, analysis));
+        Self { analysis, storeys: storeys.collect() }
+    }
+
+    pub fn storey_names(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.storeys.iter().map(|storey| storey.name.as_str())
+    }
+
+    /// The indices in [`Analysis::rooms`] of a storey's rooms.
+    pub fn rooms_of(&self, storey: usize) -> impl Iterator<Item = usize> {
+        self.storeys[storey].labels.iter().map(|label| label.room)
+    }
+
+    /// The columns that can be drawn: numbers, other than uncertainties.
+    pub fn metrics(&self) -> Vec<&'a str> {
+        let table = &self.analysis.metrics;
+        let names = table.columns.iter().map(|column| column.name.as_str());
+        names.filter(|name| table.numbers(name).is_some() && !is_uncertainty(name)).collect()
+    }
+
+    /// A complete SVG document, which also works inline in a page. `storey` counts along [`Self::storey_names`].
+    pub fn svg(&self, storey: usize, metric: &str) -> String {
+        self.draw(storey, metric, None, self.storeys[storey].linework.clone())
+    }
+
+    /// As [`Self::svg`], for a page that holds [`Self::shared_linework`] once.
+    pub(crate) fn svg_in_page(&self, storey: usize, metric: &str, scale: Option<&Scale>) -> String {
+        self.draw(storey, metric, scale, html! { use href={ "#linework-" (storey) } {} })
+    }
+
+    pub(crate) fn shared_linework(&self) -> Markup {
+        html! {
+            svg.definitions aria-hidden="true" { defs { @for (index, storey) in self.storeys.iter().enumerate() {
+                g id={ "linework-" (index) } { (storey.linework) }
+            } } }
+        }
+    }
+
+    fn draw(&self, storey: usize, metric: &str, scale: Option<&Scale>, linework: Markup) -> String {
+        let storey = &self.storeys[storey];
+        let values = self.analysis.metrics.numbers(metric).unwrap_or_default();
+        let scale = scale.cloned().unwrap_or_else(|| Scale::of(metric, values));
+        let colours: Vec<String> = (0..scale.colours.len()).map(|band| scale.css_colour(band)).collect();
+        let mut cells = String::new();
+        storey.cells.iter().for_each(|room| room.draw(&mut cells, values, &scale, &colours));
+        let body = html! {
+            path d=(PreEscaped(&storey.floors)) fill="#eef0f3" fill-rule="evenodd" stroke="#b9c0c9" stroke-width=".6" {}
+            // A little wider than a cell, so that no seam shows between rows.
+            g.cells fill="none" stroke-width="1.04" stroke-linecap="square" { (PreEscaped(cells)) }
+            (linework)
+            g.labels text-anchor="middle" fill="#1c2530" {
+                @for label in &storey.labels { (label.draw(&self.analysis.rooms[label.room], metric)) }
+            }
+            (scale.legend(12.0, storey.height + 10.0, 420.0))
+        };
+        svg_root("plan", WIDTH, storey.height + FOOTER, &format!("{}: {}", storey.name, scale.title), body)
+    }
+}
+
+pub fn is_uncertainty(name: &str) -> bool {
+    ["_error", "_low", "_high", "_uncertainty"].iter().any(|ending| name.ends_with(ending))
+}
+
+pub fn svg_root(class: &str, width: f64, height: f64, title: &str, body: Markup) -> String {
+    let root = html! {
+        svg class=(class) xmlns="http://www.w3.org/2000/svg" viewBox={ "0 0 " (width) " " (trimmed(height, 0)) }
+            role="img" aria-label=(printable(title)) font-family="system-ui, 'Segoe UI', Helvetica, Arial, sans-serif" {
+            rect width="100%" height="100%" fill="#fff" {}
+            (body)
+        }
+    };
+    root.into_string()
+}
+
+fn flat(point: &[f64; 3]) -> DVec2 {
+    DVec3::from(*point).truncate()
+}
+
+fn corners(room: &Room) -> impl Iterator<Item = &[f64; 3]> {
+    room.floors.iter().flat_map(|floor| &floor.boundary_m)
+}
+
+fn bounds(points: impl Iterator<Item = DVec2>) -> [DVec2; 2] {
+    points.fold([DVec2::MAX, DVec2::MIN], |[low, high], point| [low.min(point), high.max(point)])
+}
+
+fn by_storey(analysis: &Analysis) -> Vec<(String, Vec<Part>)> {
+    let rooms = analysis.rooms.iter().map(|result| &result.room).enumerate();
+    let index_of: FxHashMap<&str, usize> = rooms.clone().map(|(index, room)| (room.id.as_str(), index)).collect();
+    let lowest = |room| corners(room).map(|point| point[2]).fold(f64::NAN, f64::min);
+    let mut parts: Vec<Part> =
+        rooms.map(|(index, room)| Part { room: Some(index), floor_m: lowest(room), sensors: vec![] }).collect();
+    let mut roomless = FxHashMap::default();
+    for (index, sensor) in analysis.sensors.iter().enumerate().filter(|(_, sensor)| !sensor.buried) {
+        let floor_m = sensor.position_m[2] - 0.85;
+        let part = index_of.get(sensor.room.as_str()).copied().unwrap_or_else(|| {
+            *roomless.entry((floor_m * 2.0).round() as i64).or_insert_with(|| {
+                parts.push(Part { room: None, floor_m, sensors: vec![] });
+                parts.len() - 1
+            })
+        });
+        parts[part].sensors.push(index);
+        if parts[part].floor_m.is_nan() {
+            parts[part].floor_m = floor_m;
+        }
+    }
+    parts.retain(|part| !part.floor_m.is_nan());
+    parts.sort_by(|a, b| a.floor_m.total_cmp(&b.floor_m));
+    // Those without a named storey come last, to join one at their height.
+    let storey_of = |part: &Part| analysis.rooms[part.room?].room.storey.as_deref().filter(|name| !name.is_empty());
+    parts.sort_by_key(|part| storey_of(part).is_none());
+    let mut storeys: Vec<(Option<&str>, Vec<Part>)> = vec![];
+    for part in parts {
+        let name = storey_of(&part);
+        let level = |parts: &[Part]| (parts[0].floor_m - part.floor_m).abs() < STOREY_STEP_M;
+        match storeys.iter_mut().find(|(known, parts)| level(parts) && (name.is_none() || name == *known)) {
+            Some((_, parts)) => parts.push(part),
+            None => storeys.push((name, vec![part])),
+        }
+    }
+    storeys.sort_by(|a, b| a.1[0].floor_m.total_cmp(&b.1[0].floor_m));
+    let names: Vec<_> = storeys.iter().map(|(name, _)| *name).collect();
+    let named = storeys.into_iter().map(|(name, parts)| {
+        let level = format!("at {} m", trimmed(parts[0].floor_m, 2));
+        let name = match name {
+            None => format!("Floor {level}"),
+            Some(text) if names.iter().filter(|other| **other == name).count() > 1 => format!("{text}, {level}"),
+            Some(text) => text.into(),
+        };
+        (name, parts)
+    });
+    named.collect()
+}
+
+impl Storey {
+    fn new(name: String, parts: &[Part], meshes: &[Boxed], analysis: &Analysis) -> Self {
+        let rooms = || parts.iter().filter_map(|part| Some((part, part.room?, &analysis.rooms[part.room?].room)));
+        let place = |sensor: &usize| flat(&analysis.sensors[*sensor].position_m);
+        let sensors = parts.iter().flat_map(|part| &part.sensors).map(place);
+        let [low, high] = bounds(rooms().flat_map(|(.., room)| corners(room).map(flat)).chain(sensors));
+        let margin = if rooms().next().is_some() { 0.8 } else { 1.5 } + 0.01 * (high - low).max_element();
+        let (low, high) = (low - margin, high + margin);
+        let per_m = (DVec2::new(WIDTH, TALLEST) / (high - low)).min_element().min(80.0);
+        let height = ((high.y - low.y) * per_m).ceil();
+        let to_page = DAffine2::from_translation(DVec2::new(WIDTH, height) / 2.0)
+            * DAffine2::from_scale(DVec2::new(per_m, -per_m))
+            * DAffine2::from_translation(-(low + high) / 2.0);
+
+        let mut floors = String::new();
+        for ring in rooms().flat_map(|(.., room)| &room.floors).flat_map(|floor| floor.rings()) {
+            push_line(&mut floors, ring.iter().map(flat), &to_page);
+            floors.push('z');
+        }
+        let cells = parts.iter().filter(|part| !part.sensors.is_empty()).map(|part| {
+            let area_m2: f64 = part.sensors.iter().map(|sensor| analysis.sensors[*sensor].area_m2).sum();
+            let places: Vec<_> = part.sensors.iter().map(|sensor| (*sensor, place(sensor))).collect();
+            Cells::new(&places, area_m2 / places.len() as f64, &to_page)
+        });
+        let labels = rooms().map(|(part, index, room)| {
+            let [low, high] = bounds(corners(room).map(flat).chain(part.sensors.iter().map(place)));
+            let middle = (low + high) / 2.0;
+            // The middle of an L-shaped room can lie outside it.
+            let by_distance = |a: &DVec2, b: &DVec2| a.distance_squared(middle).total_cmp(&b.distance_squared(middle));
+            let nearest = part.sensors.iter().map(place).min_by(by_distance).filter(|at| at.distance(middle) > 0.6);
+            Label {
+                room: index,
+                at: to_page.transform_point2(nearest.unwrap_or(middle)),
+                room_size: (high - low) * per_m,
+            }
+        });
+        let floor_m = parts[parts.len() / 2].floor_m;
+        let mut heights: Vec<f64> = rooms().map(|(.., room)| room.height_m).collect();
+        heights.sort_by(f64::total_cmp);
+        let top_m = floor_m + heights.get(heights.len() / 2).map_or(3.0, |height| height.max(2.4)) + 0.6;
+        let section = Section::new(meshes, floor_m + CUT_ABOVE_FLOOR_M, floor_m..top_m, [low, high], &to_page);
+        let linework = linework(&section, height, per_m, analysis.provenance.north_deg);
+        Self { name, height, floors, cells: cells.collect(), linework, labels: labels.collect() }
+    }
+}
+
+fn linework(section: &Section, height: f64, per_m: f64, north_deg: f64) -> Markup {
+    let bar_m = round_step(150.0 / per_m);
+    let bar = bar_m * per_m;
+    let pen = |width: f64| trimmed(width * (per_m / 30.0).clamp(0.5, 1.3), 2);
+    let north = DVec2::from_angle(-north_deg.to_radians()).rotate(DVec2::NEG_Y) * 23.0;
+    html! {
+        // A nested viewport cuts off what runs out of the plan.
+        svg width=(WIDTH) height=(height) fill="none" stroke-linejoin="round" {
+            path d=(PreEscaped(&section.light_lines)) stroke="#8792a0" stroke-width=(pen(0.9)) {}
+            path.walls d=(PreEscaped(&section.solid)) fill="#39424e" stroke="#39424e" stroke-width=".5" {}
+            path.walls d=(PreEscaped(&section.lines)) stroke="#39424e" stroke-width=(pen(2.0)) stroke-linecap="square" {}
+            path.windows d=(PreEscaped(&section.glazing)) stroke="#18a5e6" stroke-width=(pen(4.0)) {}
+            path.windows d=(PreEscaped(&section.glazing_beyond)) stroke="#18a5e6" stroke-width=(pen(2.0))
+                stroke-dasharray="5 3" {}
+        }
+        g transform={ "translate(0 " (height + 10.0) ")" } font-size="11" fill="#1c2530" {
+            path d="M462 17h22" stroke="#18a5e6" stroke-width="4" {}
+            text x="490" y="21" { "Glazing" }
+            path d="M462 35h22" stroke="#18a5e6" stroke-width="2" stroke-dasharray="5 3" {}
+            text x="490" y="39" { "Glazing above or below" }
+            g.scale-bar transform={ "translate(" (trimmed(810.0 - bar, 1)) " 0)" } text-anchor="middle" {
+                rect y="22" width=(trimmed(bar, 1)) height="6" fill="#fff" stroke="#1c2530" stroke-width=".8" {}
+                rect y="22" width=(trimmed(bar / 2.0, 1)) height="6" {}
+                text y="43" { "0" }
+                text x=(trimmed(bar, 1)) y="43" { (trimmed(bar_m, 2)) " m" }
+            }
+            g.north transform="translate(866 22)" {
+                circle r="14" fill="none" stroke="#1c2530" stroke-width=".8" {}
+                path d="M0-14 6 9 0 5-6 9z" transform={ "rotate(" (trimmed(-north_deg, 2)) ")" } {}
+                text x=(trimmed(north.x, 1)) y=(trimmed(north.y + 4.0, 1)) text-anchor="middle" font-weight="700" { "N" }
+            }
+        }
+    }
+}
+
+impl Label {
+    /// The room's number in the tables, then its name and its mean as far as they fit.
+    fn draw(&self, result: &RoomResult, metric: &str) -> Markup {
+        let Metric { unit, decimals, .. } = Metric::named(metric);
+        let size = if self.room_size.min_element() < 45.0 { 8.0 } else { 11.0 };
+        let fits = ((self.room_size.x - 10.0) / (0.56 * size)) as usize;
+        let (number, name) = ((self.room + 1).to_string(), printable(room_label(&result.room)));
+        let mut first = format!("{number}. {name}");
+        if first.chars().count() > fits {
+            first = if fits >= 12 { first.chars().take(fits - 1).chain(['…']).collect() } else { number };
+        }
+        let mean = result.metrics.get(metric).map(|mean| format!("{} {unit}", grouped(*mean, decimals)));
+        let second = mean.as_ref().filter(|mean| mean.len() <= fits && self.room_size.y > 3.5 * size);
+        let letters = first.chars().count().max(second.map_or(0, String::len));
+        let lines = if second.is_some() { 2.0 } else { 1.0 };
+        let plate = DVec2::new(letters as f64 * 0.56 * size + 6.0, lines * 1.2 * size + 3.0);
+        let [x, y] = (-plate / 2.0).to_array();
+        html! {
+            g transform={ "translate(" (trimmed(self.at.x, 0)) " " (trimmed(self.at.y, 0)) ")" } font-size=(size) {
+                title { (name) @if let Some(mean) = &mean { ": " (mean) } }
+                rect x=(trimmed(x, 0)) y=(trimmed(y, 0)) width=(trimmed(plate.x, 0)) height=(trimmed(plate.y, 0))
+                    rx="3" fill="#fff" opacity=".86" {}
+                text y=(trimmed(y + 1.1 * size, 1)) { (first) }
+                @if let Some(second) = second { text y=(trimmed(y + 2.3 * size, 1)) font-weight="600" { (second) } }
+            }
+        }
+    }
+}
