@@ -6,6 +6,8 @@ use serde::{Deserialize, Serialize};
 use crate::Version;
 
 pub const TABLE_VERSION: u32 = 1;
+/// The unit of a column of times that has dates only.
+pub const DATE_UNIT: &str = "date";
 
 /// Columns of equal length.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -55,6 +57,10 @@ impl Column {
     pub fn text(name: impl Into<String>, values: Vec<String>) -> Self {
         Self { name: name.into(), unit: String::new(), values: Values::Text(values) }
     }
+
+    pub fn times(name: impl Into<String>, clock_s: Vec<f64>, utc_offset_s: Vec<f64>) -> Self {
+        Self { name: name.into(), unit: String::new(), values: Values::Times { clock_s, utc_offset_s } }
+    }
 }
 
 /// A blank number is NaN in memory and `null` in JSON.
@@ -89,6 +95,32 @@ impl Values {
 
     pub fn is_empty(&self) -> bool {
         self.len() == 0
+    }
+
+    pub fn is_times(&self) -> bool {
+        matches!(self, Self::Times { .. })
+    }
+
+    /// Adds `count` rows: those of `more` if it is of the same kind, else blanks.
+    pub fn extend(&mut self, more: Option<&Self>, count: usize) {
+        let length = self.len() + count;
+        match (&mut *self, more) {
+            (Self::Numbers(values), Some(Self::Numbers(more))) => values.extend(more),
+            (Self::Text(values), Some(Self::Text(more))) => values.extend_from_slice(more),
+            (Self::Times { clock_s, utc_offset_s }, Some(Self::Times { clock_s: clocks, utc_offset_s: offsets })) => {
+                clock_s.extend(clocks);
+                utc_offset_s.extend(offsets);
+            }
+            _ => {}
+        }
+        match self {
+            Self::Numbers(values) => values.resize(length, f64::NAN),
+            Self::Text(values) => values.resize(length, String::new()),
+            Self::Times { clock_s, utc_offset_s } => {
+                clock_s.resize(length, f64::NAN);
+                utc_offset_s.resize(length, f64::NAN);
+            }
+        }
     }
 }
 
