@@ -1,9 +1,11 @@
 //! What the user decides about a study: the `--config` file.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::Version;
+use crate::{Material, Role, Version};
 
 pub const CONFIG_VERSION: u32 = 1;
 
@@ -14,14 +16,136 @@ pub struct Config {
     pub format_version: Version<CONFIG_VERSION>,
     /// Degrees counter-clockwise from +Y to true north.
     pub north_deg: Option<f64>,
-    /// Visible transmittance of all glazing.
+    /// Visible transmittance of all glazing, from 0 to 1.
     pub transmittance: Option<f64>,
+    /// Reflectance of the ground beyond the model, from 0 to 1.
     pub ground_reflectance: Option<f64>,
     /// The same input and seed give the same output.
     pub seed: u64,
     pub grid: Grid,
     pub schedule: Option<Schedule>,
     pub thresholds: Thresholds,
+    /// For each role, the reflectance of all its objects; for glazing, the transmittance. A rule beats it.
+    pub materials: BTreeMap<Role, f64>,
+    /// Applied in order, so a later rule beats an earlier one.
+    #[serde(rename = "rule")]
+    pub rules: Vec<Rule>,
+    pub rooms: Rooms,
+}
+
+/// Changes the objects that match all of its patterns. In a pattern `*` is any text and `?` any one character;
+/// letter case does not count.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Rule {
+    /// A layer's name or path, such as `Facade::Glass`. Its sublayers match too.
+    pub layer: Option<String>,
+    /// The source's kind of object, such as `IfcPlate` or `Aperture`.
+    pub class: Option<String>,
+    /// An object's name or id.
+    pub name: Option<String>,
+    pub role: Option<Purpose>,
+    /// Makes the objects opaque and matte.
+    pub reflectance: Option<f64>,
+    /// Makes the objects glazing.
+    pub transmittance: Option<f64>,
+    /// Any other material.
+    pub material: Option<Material>,
+    /// Glazing with the same group shares one blind.
+    pub window_group: Option<String>,
+}
+
+impl Rule {
+    /// The materials that it states. A valid rule has at most one.
+    pub fn materials(&self) -> impl Iterator<Item = Material> {
+        let glass = self.transmittance.map(|transmittance| Material::Glass { transmittance });
+        [self.reflectance.map(Material::matte), glass, self.material].into_iter().flatten()
+    }
+}
+
+/// What an object of a model is taken as.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Purpose {
+    /// A solid or a floor plate that marks out a room. Light does not meet it.
+    Room,
+    /// A closed solid whose faces are a room's floor, walls and ceiling.
+    Zone,
+    /// A surface at the height of the sensors.
+    Grid,
+    /// Left out.
+    #[serde(rename = "none")]
+    Nothing,
+    #[serde(untagged)]
+    Surface(Role),
+}
+
+// By hand, since a derived untagged variant cannot say which words are allowed.
+impl<'de> Deserialize<'de> for Purpose {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        use serde::de::{Error, value};
+        match String::deserialize(deserializer)?.to_lowercase().as_str() {
+            "room" => Ok(Self::Room),
+            "zone" => Ok(Self::Zone),
+            "grid" => Ok(Self::Grid),
+            "none" => Ok(Self::Nothing),
+            word => Role::deserialize(value::StrDeserializer::<value::Error>::new(word))
+                .map(Self::Surface)
+                .map_err(|error| D::Error::custom(format!("{error}, `room`, `zone`, `grid`, `none`"))),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Rooms {
+    /// Patterns for the name, id or storey of rooms that get no sensors. Their walls stay.
+    pub leave_out: Vec<String>,
+}
+
+impl Config {
+    /// Says which value is out of its range.
+    pub fn validate(&self) -> Result<(), String> {
+        let within = |key: &str, value: Option<f64>, low: f64, high: f64| match value {
+            Some(value) if !(low..=high).contains(&value) => {
+                Err(format!("{key} is {value}, but must be from {low} to {high}"))
+            }
+            _ => Ok(()),
+        };
+        let Self { grid, thresholds, .. } = self;
+        within("north_deg", self.north_deg, -360.0, 360.0)?;
+        within("transmittance", self.transmittance, 0.0, 1.0)?;
+        within("ground_reflectance", self.ground_reflectance, 0.0, 1.0)?;
+        within("grid.pitch_m", grid.pitch_m, 0.01, 100.0)?;
+        within("grid.height_m", grid.height_m, 0.0, 100.0)?;
+        within("grid.wall_clearance_m", grid.wall_clearance_m, 0.0, 100.0)?;
+        within("thresholds.da_lux", Some(thresholds.da_lux), 1.0, 1e6)?;
+        within("thresholds.udi_min_lux", Some(thresholds.udi_min_lux), 0.0, 1e6)?;
+        within("thresholds.udi_max_lux", Some(thresholds.udi_max_lux), thresholds.udi_min_lux, 1e6)?;
+        within("thresholds.sda_percent", Some(thresholds.sda_percent), 0.0, 100.0)?;
+        within("thresholds.ase_lux", Some(thresholds.ase_lux), 1.0, 1e6)?;
+        within("thresholds.ase_hours", Some(thresholds.ase_hours), 0.0, 8760.0)?;
+        if let Some(Schedule { start_hour, end_hour, .. }) = self.schedule {
+            within("schedule.start_hour", Some(start_hour.into()), 0.0, 23.0)?;
+            within("schedule.end_hour", Some(end_hour.into()), f64::from(start_hour) + 1.0, 24.0)?;
+        }
+        self.materials.values().try_for_each(|share| within("a value in materials", Some(*share), 0.0, 1.0))?;
+        for (number, rule) in (1..).zip(&self.rules) {
+            let fault = if rule.layer.is_none() && rule.class.is_none() && rule.name.is_none() {
+                "needs a layer, a class or a name to match"
+            } else if rule.role.is_none() && rule.window_group.is_none() && rule.materials().count() == 0 {
+                "changes nothing: give it a role, a reflectance, a transmittance, a material or a window_group"
+            } else if rule.materials().count() > 1 {
+                "may have only one of reflectance, transmittance and material"
+            } else if !rule.materials().all(|material| material.is_physical()) {
+                "has a share of light that is not from 0 to 1, or shares that add up to more than 1"
+            } else {
+                continue;
+            };
+            return Err(format!("rule {number} {fault}"));
+        }
+        Ok(())
+    }
 }
 
 /// Where sensors go. Setting any of these replaces the model's own grids.

@@ -1,0 +1,30 @@
+//! The `--config` file.
+
+use std::path::Path;
+
+use anyhow::{Error, Result, anyhow};
+use fanlight_schemas::{Config, InputRecord, Role};
+
+use crate::file;
+
+pub fn read_config(path: &Path) -> Result<(Config, InputRecord)> {
+    file::read(path, file::MAX_TEXT_BYTES, parse_config)
+}
+
+pub fn parse_config(bytes: &[u8]) -> Result<Config> {
+    let text = file::text(bytes);
+    let mut config: Config = toml::from_str(&text).map_err(|error| {
+        let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
+        let index = before.matches('\n').count();
+        let line = file::quoted(text.lines().nth(index).unwrap_or_default());
+        anyhow!("line {}, {line}: {}", index + 1, error.message().trim())
+    })?;
+    config.validate().map_err(Error::msg)?;
+    // `transmittance` beats everything, as its flag must. Beside rules in one file it means the rest of the glazing.
+    if config.rules.iter().any(|rule| rule.materials().count() > 0)
+        && let Some(transmittance) = config.transmittance.take()
+    {
+        config.materials.insert(Role::Glazing, transmittance);
+    }
+    Ok(config)
+}

@@ -1,0 +1,146 @@
+//! From model files to one scene.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Error, Result, bail, ensure};
+use fanlight_schemas::{Config, InputRecord, Purpose, Scene};
+
+use crate::draft::{Draft, Ids};
+use crate::{file, hbjson, rules};
+
+/// What was made of some models, even if they cannot be analysed yet.
+pub struct Survey {
+    pub scene: Scene,
+    pub inputs: Vec<InputRecord>,
+}
+
+/// One file as it stands: IFC, 3dm, HBJSON or scene JSON.
+pub fn read_model(path: &Path) -> Result<(Scene, InputRecord)> {
+    let (scene, mut inputs) = read_models(&[path.into()], &Config::default())?;
+    Ok((scene, inputs.remove(0)))
+}
+
+/// Several files as one scene, with the config applied.
+pub fn read_models(paths: &[PathBuf], config: &Config) -> Result<(Scene, Vec<InputRecord>)> {
+    let survey = survey_models(paths, config)?;
+    Ok((survey.scene, survey.inputs))
+}
+
+/// A model file's bytes, with the config applied. The format is told by the content.
+pub fn parse_model(bytes: &[u8], config: &Config) -> Result<Scene> {
+    Ok(settle(parse(bytes)?, config)?.scene)
+}
+
+/// Applies the config's rules, materials, rooms, north, transmittance and ground to a scene that came from memory.
+pub fn apply_config(scene: Scene, config: &Config) -> Result<Scene> {
+    scene.validate().map_err(Error::msg)?;
+    Ok(settle(scene.into(), config)?.scene)
+}
+
+pub fn survey_models(paths: &[PathBuf], config: &Config) -> Result<Survey> {
+    let mut inputs: Vec<InputRecord> = Vec::new();
+    let mut merged: Option<Draft> = None;
+    for path in paths {
+        let (mut draft, input) = file::read(path, file::MAX_MODEL_BYTES, parse)?;
+        if let Some(twin) = inputs.iter().find(|earlier| earlier.blake3 == input.blake3) {
+            bail!("{} is the same model as {}: give it once", path.display(), twin.file_name);
+        }
+        if draft.scene.name.is_empty() {
+            draft.scene.name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        }
+        if paths.len() > 1 {
+            let notes = draft.scene.warnings.iter_mut().chain(&mut draft.scene.assumptions);
+            notes.for_each(|note| *note = format!("{}: {note}", input.file_name));
+        }
+        match &mut merged {
+            Some(merged) => merge(merged, draft, &input.file_name),
+            None => merged = Some(draft),
+        }
+        inputs.push(input);
+    }
+    Ok(Survey { inputs, ..settle(merged.context("no model was given")?, config)? })
+}
+
+fn parse(bytes: &[u8]) -> Result<Draft> {
+    let opening = file::opening(bytes);
+    let scene = if opening.is_empty() {
+        bail!("it is empty")
+    } else if opening.starts_with('{') {
+        parse_json(&file::text(bytes))?
+    } else {
+        bail!("it is not a model that Fanlight reads: IFC, ifcZIP, Rhino 3dm, HBJSON or scene JSON")
+    };
+    scene.validate().map_err(Error::msg)?;
+    Ok(scene.into())
+}
+
+fn parse_json(text: &str) -> Result<Scene> {
+    // A scene is refused by the first key that it lacks, so trying it first costs an HBJSON file nothing.
+    let scene = serde_json::from_str::<Scene>(text);
+    let outcome = match scene {
+        Ok(scene) => return Ok(scene),
+        Err(error) if text.contains("\"format_version\"") || text.contains("\"meshes\"") => Err(("a scene", error)),
+        Err(_) => serde_json::from_str(text).map_err(|error| ("an HBJSON model", error)),
+    };
+    match outcome {
+        Ok(model) => hbjson::to_scene(model),
+        Err((_, error)) if error.is_eof() => bail!("it is truncated: {error}"),
+        Err((format, error)) => bail!("it is JSON, but not {format}: {error}"),
+    }
+}
+
+/// Adds a further file. The first file that states a name, site, north or ground decides it.
+fn merge(all: &mut Draft, mut next: Draft, file_name: &str) {
+    let mut ids = Ids::default();
+    for object in all.objects.iter_mut().chain(&mut next.objects) {
+        object.mesh.id = ids.claim(&object.mesh.id);
+    }
+    let (scene, added) = (&mut all.scene, &mut next.scene);
+    let mut ids = Ids::default();
+    scene.rooms.iter_mut().for_each(|room| room.id = ids.claim(&room.id));
+    for room in &mut added.rooms {
+        let id = ids.claim(&room.id);
+        if id != room.id {
+            added
+                .sensors
+                .iter_mut()
+                .filter(|sensor| sensor.room == room.id)
+                .for_each(|sensor| sensor.room = id.clone());
+            room.id = id;
+        }
+    }
+    let turn_deg = (added.north_deg - scene.north_deg + 180.0).rem_euclid(360.0) - 180.0;
+    if turn_deg.abs() > 0.5 && added.north_deg != 0.0 {
+        if scene.north_deg == 0.0 {
+            scene.north_deg = added.north_deg;
+            scene.assumptions.push(format!("north is taken from {file_name}, the first file that states one"));
+        } else {
+            scene.warnings.push(format!(
+                "{file_name} has north at {:.1} degrees, but an earlier file's {:.1} is used",
+                added.north_deg, scene.north_deg
+            ));
+        }
+    }
+    scene.site = scene.site.take().or(added.site.take());
+    scene.ground_reflectance = scene.ground_reflectance.or(added.ground_reflectance);
+    scene.rooms.append(&mut added.rooms);
+    scene.sensors.append(&mut added.sensors);
+    scene.warnings.append(&mut added.warnings);
+    scene.assumptions.append(&mut added.assumptions);
+    all.objects.append(&mut next.objects);
+}
+
+fn settle(Draft { mut scene, mut objects }: Draft, config: &Config) -> Result<Survey> {
+    config.validate().map_err(Error::msg)?;
+    rules::set_purposes(&mut objects, &config.rules)?;
+    for mut object in objects {
+        if let Purpose::Surface(role) = object.purpose {
+            object.mesh.role = role;
+            scene.meshes.push(object.mesh);
+        }
+    }
+    rules::set_overrides(&mut scene, config);
+    rules::leave_out_rooms(&mut scene, config)?;
+    ensure!(scene.north_deg.is_finite(), "north is not a number");
+    Ok(Survey { scene, inputs: Vec::new() })
+}

@@ -1,0 +1,122 @@
+//! Applies the config's rules to a model.
+
+use anyhow::{Result, ensure};
+use fanlight_schemas::{Config, Material, Mesh, Purpose, Role, Rule, Scene};
+use regex::Regex;
+
+use crate::draft::Object;
+
+/// Matches whole names, or for layers any run of a path's parts.
+fn pattern(text: &str, is_layer: bool) -> Result<Regex> {
+    let body = regex::escape(text.trim()).replace(r"\*", ".*").replace(r"\?", ".");
+    let [start, end] = if is_layer { ["(^|::)", "($|::)"] } else { ["^", "$"] };
+    Ok(Regex::new(&format!("(?is){start}{body}{end}"))?)
+}
+
+/// A few of the names that a pattern could have matched.
+fn choices<'a>(names: impl Iterator<Item = &'a String>) -> String {
+    let names: std::collections::BTreeSet<_> = names.filter(|name| !name.is_empty()).collect();
+    let shown: Vec<_> = names.iter().take(12).map(|name| format!("{name:?}")).collect();
+    match names.len() - shown.len() {
+        _ if names.is_empty() => "none".into(),
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
+    }
+}
+
+/// Which objects a rule matches. It must match some.
+fn select(rule: &Rule, number: usize, objects: &[Object]) -> Result<Vec<usize>> {
+    type Field = fn(&Mesh) -> [&String; 2];
+    let keys: [(&str, &Option<String>, Field); 3] = [
+        ("layer", &rule.layer, |mesh| [&mesh.layer; 2]),
+        ("class", &rule.class, |mesh| [&mesh.class; 2]),
+        ("name", &rule.name, |mesh| [&mesh.name, &mesh.id]),
+    ];
+    let mut selected: Vec<usize> = (0..objects.len()).collect();
+    for (key, text, field) in keys {
+        let Some(text) = text else { continue };
+        let pattern = pattern(text, key == "layer")?;
+        let matches = |index: &usize| field(&objects[*index].mesh).iter().any(|name| pattern.is_match(name));
+        ensure!(
+            selected.iter().any(matches),
+            "the config's rule {number} matches nothing: {key} = {text:?} is not among {}",
+            choices(selected.iter().map(|index| field(&objects[*index].mesh)[0]))
+        );
+        selected.retain(matches);
+    }
+    Ok(selected)
+}
+
+fn set_material(mesh: &mut Mesh, material: Option<Material>, source: &str) {
+    mesh.material = material;
+    mesh.material_source = source.into();
+}
+
+/// Sets what each object is taken as, and the materials that rules state.
+pub fn set_purposes(objects: &mut [Object], rules: &[Rule]) -> Result<()> {
+    for (number, rule) in (1..).zip(rules) {
+        let material = rule.materials().next();
+        for index in select(rule, number, objects)? {
+            let Object { mesh, purpose, .. } = &mut objects[index];
+            let was_glazing = *purpose == Purpose::Surface(Role::Glazing);
+            *purpose = rule.role.unwrap_or(match (material, *purpose) {
+                (Some(Material::Glass { .. }), _) => Purpose::Surface(Role::Glazing),
+                (Some(Material::Opaque { .. }), _) if was_glazing => Purpose::Surface(Role::Other),
+                (_, purpose) => purpose,
+            });
+            if material.is_some() {
+                set_material(mesh, material, &format!("{RULE_SOURCE}{number}"));
+            } else if was_glazing != (*purpose == Purpose::Surface(Role::Glazing)) {
+                // The model's material was for what it used to be.
+                set_material(mesh, None, "");
+            }
+            if rule.window_group.is_some() {
+                mesh.window_group.clone_from(&rule.window_group);
+            }
+        }
+    }
+    Ok(())
+}
+
+const RULE_SOURCE: &str = "config rule ";
+
+/// Applies what the config says of whole roles and of the scene.
+pub fn set_overrides(scene: &mut Scene, config: &Config) {
+    for mesh in &mut scene.meshes {
+        let is_glazing = mesh.role == Role::Glazing;
+        if let Some(transmittance) = config.transmittance.filter(|_| is_glazing) {
+            set_material(mesh, Some(Material::Glass { transmittance }), "the transmittance setting");
+        } else if let Some(&share) = config.materials.get(&mesh.role)
+            && !mesh.material_source.starts_with(RULE_SOURCE)
+        {
+            let material = if is_glazing { Material::Glass { transmittance: share } } else { Material::matte(share) };
+            set_material(mesh, Some(material), "the config's materials");
+        }
+    }
+    scene.north_deg = config.north_deg.unwrap_or(scene.north_deg);
+    scene.ground_reflectance = config.ground_reflectance.or(scene.ground_reflectance);
+}
+
+/// Removes the rooms that the config leaves out, with the model's sensors in them.
+pub fn leave_out_rooms(scene: &mut Scene, config: &Config) -> Result<()> {
+    let mut left_out = std::collections::BTreeSet::new();
+    for text in &config.rooms.leave_out {
+        let pattern = pattern(text, false)?;
+        let mut matched = (scene.rooms.iter())
+            .filter(|room| [&room.name, &room.id].into_iter().chain(&room.storey).any(|name| pattern.is_match(name)))
+            .peekable();
+        ensure!(
+            matched.peek().is_some(),
+            "the config's rooms.leave_out matches nothing: {text:?} is not among {}",
+            choices(scene.rooms.iter().map(|room| if room.name.is_empty() { &room.id } else { &room.name }))
+        );
+        left_out.extend(matched.map(|room| room.id.clone()));
+    }
+    if !left_out.is_empty() {
+        ensure!(left_out.len() < scene.rooms.len(), "the config's rooms.leave_out leaves no room to analyse");
+        scene.rooms.retain(|room| !left_out.contains(&room.id));
+        scene.sensors.retain(|sensor| !left_out.contains(&sensor.room));
+        scene.assumptions.push(format!("the config leaves out the rooms {}", choices(left_out.iter())));
+    }
+    Ok(())
+}
