@@ -147,8 +147,7 @@ pub fn printable(text: &str) -> String {
 }
 
 pub fn push_csv_text(out: &mut String, text: &str) {
-    let is_formula = text.starts_with(['=', '+', '-', '@', '\t', '\r']);
-    let text = if is_formula { std::borrow::Cow::Owned(format!("'{text}")) } else { text.into() };
+    let text = fanlight_tables::safe_text(text);
     // Semicolons and tabs too, since some locales' spreadsheets split on them.
     if text.bytes().any(|byte| matches!(byte, b',' | b'"' | b'\n' | b'\r' | b';' | b'\t')) {
         out.extend(["\"", &text.replace('"', "\"\""), "\""]);
