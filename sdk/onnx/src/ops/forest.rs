@@ -23,16 +23,13 @@ pub enum Test {
     NotIn(Vec<f64>),
 }
 
+/// A leaf's targets, and what it gives each.
+type Weights<'a> = &'a [(usize, f32)];
+
 /// A node as a file gives it. Its branches are indices of other such nodes.
 pub enum Source<'a> {
-    Split {
-        feature: usize,
-        test: Test,
-        blank_passes: bool,
-        branches: [usize; 2],
-    },
-    /// Targets, and what it gives each.
-    Leaf(&'a [(usize, f32)]),
+    Split { feature: usize, test: Test, blank_passes: bool, branches: [usize; 2] },
+    Leaf(Weights<'a>),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -142,7 +139,7 @@ impl Forest {
     }
 
     /// `leaves` are in order of depth: each one's node, depth and weights.
-    fn add_tree(&mut self, nodes: Range<usize>, leaves: &[(usize, u32, &[(usize, f32)])]) -> Result<()> {
+    fn add_tree(&mut self, nodes: Range<usize>, leaves: &[(usize, u32, Weights)]) -> Result<()> {
         let used = || leaves.iter().flat_map(|leaf| leaf.2).map(|weight| weight.0);
         let (first, last) = (used().min().unwrap_or(0), used().max().unwrap_or(0));
         ensure!(last < self.target_count, "a leaf names a target that does not exist");

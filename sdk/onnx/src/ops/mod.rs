@@ -1,5 +1,6 @@
 //! The operators of `ai.onnx.ml` that tract lacks or runs slowly.
 
+mod extractor;
 mod forest;
 mod preprocessing;
 mod row_op;
@@ -11,13 +12,15 @@ use anyhow::{Result, bail};
 use tract_onnx::model::{OnnxOpRegister, ParsingContext};
 use tract_onnx::pb::NodeProto;
 use tract_onnx::prelude::*;
+use tract_onnx::tract_hir::ops::expandable::expand;
 use tract_onnx::tract_hir::ops::identity::Identity;
 
 pub fn register(register: &mut OnnxOpRegister) {
     macro_rules! row_ops {
         ($($name:literal => $build:path,)*) => {$(
             register.insert($name, |context, node| {
-                Ok((Box::new(row_op::RowOp::new($name, $build(Attributes { context, node })?)), vec![]))
+                let kernel = $build(Attributes { context, node })?;
+                Ok((Box::new(row_op::RowOp::new($name, node.output.len(), kernel)), vec![]))
             });
         )*};
     }
@@ -36,6 +39,7 @@ pub fn register(register: &mut OnnxOpRegister) {
         "TreeEnsembleClassifier" => trees::classifier,
         "TreeEnsembleRegressor" => trees::regressor,
     }
+    register.insert("ArrayFeatureExtractor", |_, _| Ok((expand(extractor::Extractor), vec![])));
     // A map from class to probability for each row is, to us, a column for each class.
     register.insert("ZipMap", |_, _| Ok((Box::new(Identity), vec![])));
 }

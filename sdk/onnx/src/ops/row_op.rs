@@ -7,12 +7,13 @@ use super::Kernel;
 #[derive(Clone)]
 pub struct RowOp {
     name: &'static str,
+    output_count: usize,
     kernel: Arc<Kernel>,
 }
 
 impl RowOp {
-    pub fn new(name: &'static str, kernel: Kernel) -> Self {
-        Self { name, kernel: Arc::new(kernel) }
+    pub fn new(name: &'static str, output_count: usize, kernel: Kernel) -> Self {
+        Self { name, output_count, kernel: Arc::new(kernel) }
     }
 
     /// Runs one row of zeros, so that no operator has to state its types and shapes a second time.
@@ -73,6 +74,10 @@ impl TypedOp for RowOp {
 impl InferenceOp for RowOp {
     as_op!();
     to_typed!();
+
+    fn nboutputs(&self) -> TractResult<usize> {
+        Ok(self.output_count)
+    }
 
     fn infer_facts(
         &mut self,
