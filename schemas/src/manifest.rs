@@ -31,6 +31,9 @@ pub struct Manifest {
     /// Present in a plugin that has no code: a folder with this manifest, as `plugin.toml`, and an ONNX file.
     #[serde(default)]
     pub model: Option<OnnxModel>,
+    /// In place of `model`, for a folder of files that a bundled plugin reads in its own way: that plugin's id.
+    #[serde(default)]
+    pub runner: Option<String>,
 }
 
 /// What goes into an ONNX model and what comes out. An unknown key is refused: a misspelt one would change results.
@@ -59,8 +62,6 @@ pub enum InputSource {
     Image,
     /// A table's columns. The plugin takes rows.
     Columns,
-    /// The past values and the calendar of a time series. The plugin takes a table.
-    Forecast,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -2,16 +2,27 @@
 
 use std::sync::LazyLock;
 
+use fanlight_schemas::Manifest;
 use fanlight_sdk::abi::FlEntry;
+use fanlight_sdk::ffi::entry;
 
-use crate::Plugin;
 use crate::native::Entry;
 
 const ENTRIES: &[&FlEntry] = &[];
 
-pub(crate) fn all() -> &'static [Plugin] {
-    static ALL: LazyLock<Vec<Plugin>> = LazyLock::new(|| {
-        ENTRIES.iter().map(|entry| Plugin::new(Entry::linked(entry)).expect("bundled manifests are tested")).collect()
+pub(crate) fn all() -> &'static [(Manifest, Entry)] {
+    static ALL: LazyLock<Vec<(Manifest, Entry)>> = LazyLock::new(|| {
+        let entries = ENTRIES.iter().map(|entry| Entry::linked(entry));
+        entries.map(|entry| (entry.manifest().expect("bundled manifests are tested"), entry)).collect()
     });
     &ALL
+}
+
+pub(crate) fn find(id: &str) -> Option<&'static (Manifest, Entry)> {
+    all().iter().find(|(manifest, _)| manifest.id == id)
+}
+
+/// It is nothing without a folder, so it has no id by which anyone could start it.
+pub(crate) fn onnx_runner() -> Entry {
+    Entry::linked(entry::<fanlight_onnx_runner::Runner>())
 }

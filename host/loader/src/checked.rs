@@ -1,10 +1,20 @@
 //! Stands between any running plugin and its caller, and refuses answers that cannot be right.
 
+use std::collections::HashMap;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use anyhow::{Context, Result, ensure};
 use fanlight_schemas::{Table, Values};
 use fanlight_sdk::{Light, NONE, Sink, Study};
 
-use crate::Instance;
+use crate::folder::check_name;
+use crate::{Instance, lock};
+
+/// Limits for one call.
+const MAX_WARNINGS: usize = 1000;
+const MAX_SIDE_OUTPUTS: usize = 10_000;
+const MAX_SIDE_BYTES: usize = 1 << 30;
 
 pub(crate) struct Checked {
     label: String,
@@ -19,17 +29,17 @@ impl Checked {
 
 impl Instance for Checked {
     fn analyze(&mut self, study: &Study, sink: &dyn Sink) -> Result<()> {
-        let guard = Guard { sink, study: Some(study), row_count: study.sensors.len() };
+        let guard = Guard::new(sink, Some(study), study.sensors.len());
         self.inner.analyze(study, &guard).with_context(|| self.label.clone())
     }
 
     fn predict(&mut self, table: &Table, sink: &dyn Sink) -> Result<()> {
-        let guard = Guard { sink, study: None, row_count: table.row_count() };
+        let guard = Guard::new(sink, None, table.row_count());
         self.inner.predict(table, &guard).with_context(|| self.label.clone())
     }
 
     fn finish(&mut self, sink: &dyn Sink) -> Result<()> {
-        self.inner.finish(&Guard { sink, study: None, row_count: 0 }).with_context(|| self.label.clone())
+        self.inner.finish(&Guard::new(sink, None, 0)).with_context(|| self.label.clone())
     }
 }
 
@@ -38,13 +48,27 @@ struct Guard<'a> {
     study: Option<&'a Study<'a>>,
     /// Of the answer.
     row_count: usize,
+    warnings: AtomicUsize,
+    side_outputs: Mutex<HashMap<String, usize>>,
 }
 
-/// Names become file names, so they may lead nowhere else.
-fn check_name(name: &str) -> Result<()> {
-    let plain = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte));
-    ensure!(plain && (1..=100).contains(&name.len()) && !name.starts_with('.'), "{name:?} is not a plain file name");
-    Ok(())
+impl<'a> Guard<'a> {
+    fn new(sink: &'a dyn Sink, study: Option<&'a Study<'a>>, row_count: usize) -> Self {
+        Self { sink, study, row_count, warnings: 0.into(), side_outputs: Mutex::default() }
+    }
+
+    /// Counts a file or a side table, so that a plugin in a loop cannot fill the host's memory.
+    fn admit(&self, name: &str, bytes: usize) -> Result<()> {
+        check_name(name)?;
+        let mut sizes = lock(&self.side_outputs);
+        sizes.insert(name.into(), bytes);
+        ensure!(
+            sizes.len() <= MAX_SIDE_OUTPUTS && sizes.values().sum::<usize>() <= MAX_SIDE_BYTES,
+            "it gave more than {MAX_SIDE_OUTPUTS} files and side tables, or more than {} GB of them",
+            MAX_SIDE_BYTES >> 30
+        );
+        Ok(())
+    }
 }
 
 impl Sink for Guard<'_> {
@@ -57,12 +81,16 @@ impl Sink for Guard<'_> {
     }
 
     fn warn(&self, text: &str) {
-        self.sink.warn(text);
+        match self.warnings.fetch_add(1, Ordering::Relaxed) {
+            ..MAX_WARNINGS => self.sink.warn(text),
+            MAX_WARNINGS => self.sink.warn("the plugin's further warnings are left out"),
+            _ => {}
+        }
     }
 
     fn put_table(&self, name: &str, table: Table) -> Result<()> {
         if !name.is_empty() {
-            check_name(name)?;
+            self.admit(name, table.row_count() * table.columns.len() * size_of::<f64>())?;
             return self.sink.put_table(name, table);
         }
         let rows = table.row_count();
@@ -76,7 +104,7 @@ impl Sink for Guard<'_> {
     }
 
     fn put_file(&self, name: &str, bytes: &[u8]) -> Result<()> {
-        check_name(name)?;
+        self.admit(name, bytes.len())?;
         self.sink.put_file(name, bytes)
     }
 

@@ -1,21 +1,30 @@
-//! Finds plugins and runs them, in process or in a worker.
+//! Finds plugins and runs them: bundled ones in this process, all others in a worker.
 //!
-//! A plugin's jobs run on the rayon pool that is current where it is called.
+//! A plugin's jobs run on the rayon pool that is current where it is called, or on one of that size.
 
 mod bundled;
 mod checked;
+pub mod folder;
+mod manifest;
 mod native;
 mod settings;
+mod source;
+pub mod store;
+pub mod worker;
 
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use anyhow::{Context, Result, bail};
-use fanlight_schemas::{Manifest, Settings, Table};
-use fanlight_sdk::{Sink, Study};
+use anyhow::{Context, Result, ensure};
+use fanlight_schemas::{Manifest, Settings, Table, Value};
+use fanlight_sdk::{FOLDER_SETTING, MODEL_SETTING, Sink, Study};
 
 use checked::Checked;
+use folder::{Code, Stamp};
 use native::Entry;
 pub use settings::parse_settings;
+pub use source::{Source, TypedPath};
+use worker::{Worker, WorkerInstance};
 
 /// A running plugin. What reaches the sink has been checked, and every error names the plugin.
 pub trait Instance: Send {
@@ -25,48 +34,99 @@ pub trait Instance: Send {
     fn finish(&mut self, sink: &dyn Sink) -> Result<()>;
 }
 
-/// Which plugin is meant.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Source {
-    /// A bundled or installed plugin: all that a model, a config file or a socket client may name.
-    Id(String),
-    Path(PathBuf),
-}
-
-impl Source {
-    /// What the user typed on the command line: an id, or else a path.
-    pub fn typed(text: &str) -> Self {
-        let is_id = bundled::all().iter().any(|plugin| plugin.manifest.id == text);
-        let is_path = text.contains(std::path::is_separator) || Path::new(text).exists();
-        if is_path && !is_id { Self::Path(text.into()) } else { Self::Id(text.into()) }
-    }
-}
-
 /// A plugin that was found and accepted.
 #[derive(Clone)]
 pub struct Plugin {
     pub manifest: Manifest,
-    entry: Entry,
+    origin: Origin,
+}
+
+#[derive(Clone)]
+enum Origin {
+    Bundled(Entry),
+    Outside(Arc<Outside>),
+}
+
+struct Outside {
+    path: PathBuf,
+    code: Code,
+    stamp: Stamp,
+    /// The worker that read the manifest, which the first instance takes over.
+    spare: Mutex<Option<Worker>>,
 }
 
 impl Plugin {
     pub fn open(source: &Source) -> Result<Self> {
         match source {
-            Source::Path(path) => Entry::load(path).and_then(Self::new).with_context(|| path.display().to_string()),
-            Source::Id(id) => match Self::list().into_iter().find(|plugin| plugin.manifest.id == *id) {
-                Some(plugin) => Ok(plugin),
-                None => bail!("there is no plugin {id:?}; `fanlight plugin list` shows those there are"),
+            Source::Path(path) => Self::at(path.as_ref()).with_context(|| path.as_ref().display().to_string()),
+            Source::Id(id) => match bundled::find(id) {
+                Some(found) => Ok(Self::bundled(found)),
+                None => Self::installed(id),
             },
         }
     }
 
-    /// Every plugin that has an id.
+    /// Every plugin that has an id, less any installed one that is damaged. It runs no installed code.
     pub fn list() -> Vec<Self> {
-        bundled::all().to_vec()
+        let installed = store::ids().into_iter().filter_map(|id| Self::installed(&id).ok());
+        bundled::all().iter().map(Self::bundled).chain(installed).collect()
     }
 
-    fn new(entry: Entry) -> Result<Self> {
-        Ok(Self { manifest: entry.manifest()?, entry })
+    fn bundled((manifest, entry): &(Manifest, Entry)) -> Self {
+        Self { manifest: manifest.clone(), origin: Origin::Bundled(*entry) }
+    }
+
+    fn installed(id: &str) -> Result<Self> {
+        let path = store::find(id)
+            .with_context(|| format!("there is no plugin {id:?}; `fanlight plugin list` shows those there are"))?;
+        let read = || Self::outside(&path, |_, _| folder::read_manifest(&path)?.context("it has no manifest"));
+        read().with_context(|| format!("the installed plugin {id}"))
+    }
+
+    fn at(path: &Path) -> Result<Self> {
+        Self::outside(path, |code, spare| match code {
+            _ if worker::is_turned_off() => code.entry()?.manifest(),
+            _ => spare.insert(Worker::spawn()?).open(code),
+        })
+    }
+
+    /// `library_manifest` says how to learn the manifest, should the plugin be a library.
+    fn outside(
+        path: &Path,
+        library_manifest: impl FnOnce(&Code, &mut Option<Worker>) -> Result<Manifest>,
+    ) -> Result<Self> {
+        let path = path.canonicalize()?;
+        let (code, manifest) = folder::inspect(&path)?;
+        let (stamp, mut spare) = (Stamp::of(&path, &code), None);
+        let manifest = manifest.map_or_else(|| library_manifest(&code, &mut spare), Ok)?;
+        manifest::check(&manifest).context("its manifest is not valid")?;
+        Ok(Self { manifest, origin: Origin::Outside(Arc::new(Outside { path, code, stamp, spare: spare.into() })) })
+    }
+
+    /// The folder or the library that it was opened from. A bundled plugin has none.
+    pub fn path(&self) -> Option<&Path> {
+        self.outside_origin().map(|outside| &*outside.path)
+    }
+
+    /// Its shared library, if it has one.
+    pub fn library(&self) -> Option<&Path> {
+        match &self.outside_origin()?.code {
+            Code::Library(path) => Some(path),
+            _ => None,
+        }
+    }
+
+    /// Whether its files changed since it was opened: it was rebuilt, retrained, installed anew or removed.
+    /// Open its source again to get the new one.
+    pub fn is_stale(&self) -> bool {
+        self.outside_origin().is_some_and(|outside| Stamp::of(&outside.path, &outside.code) != outside.stamp)
+    }
+
+    fn outside_origin(&self) -> Option<&Outside> {
+        match &self.origin {
+            Origin::Bundled(_) => None,
+            Origin::Outside(outside) => Some(outside),
+        }
     }
 
     /// Checks `settings` against the manifest and fills in its defaults.
@@ -75,8 +135,32 @@ impl Plugin {
     }
 
     pub fn start(&self, settings: &Settings) -> Result<Box<dyn Instance>> {
-        let id = &self.manifest.id;
-        let instance = self.entry.create(&self.complete_settings(settings)?).with_context(|| format!("plugin {id}"))?;
-        Ok(Box::new(Checked::new(id, Box::new(instance))))
+        let (id, settings) = (&self.manifest.id, self.complete_settings(settings)?);
+        let instance = self.create(settings).with_context(|| format!("plugin {id}"))?;
+        Ok(Box::new(Checked::new(id, instance)))
     }
+
+    fn create(&self, mut settings: Settings) -> Result<Box<dyn Instance>> {
+        let outside = match &self.origin {
+            Origin::Bundled(entry) => return Ok(Box::new(entry.create(&settings)?)),
+            Origin::Outside(outside) => outside,
+        };
+        ensure!(!self.is_stale(), "its files changed as it was starting; run it again");
+        if self.library().is_none() {
+            let folder = outside.path.to_str().context("its folder's name is not Unicode")?;
+            settings.insert(FOLDER_SETTING.into(), Value::Text(folder.into()));
+            if let Some(model) = &self.manifest.model {
+                settings.insert(MODEL_SETTING.into(), Value::Text(serde_json::to_string(model)?));
+            }
+        }
+        if worker::is_turned_off() {
+            return Ok(Box::new(outside.code.entry()?.create(&settings)?));
+        }
+        let spare = lock(&outside.spare).take();
+        Ok(Box::new(WorkerInstance::new(outside.code.clone(), settings, spare)?))
+    }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

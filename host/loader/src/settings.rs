@@ -33,7 +33,7 @@ pub(crate) fn complete(manifest: &Manifest, given: &Settings) -> Result<Settings
     Ok(settings)
 }
 
-fn typed(parameter: &Parameter, value: &Value) -> Result<Value> {
+pub(crate) fn typed(parameter: &Parameter, value: &Value) -> Result<Value> {
     let text = value.to_string();
     Ok(match parameter.kind {
         ParameterKind::Text if parameter.choices.is_empty() => Value::Text(text),

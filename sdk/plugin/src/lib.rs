@@ -42,6 +42,11 @@ pub use host::{Cancelled, Host, Sink};
 pub use light::{Coefficients, Light};
 pub use study::{OwnedStudy, Study};
 
+/// The text setting in which a plugin that runs folders gets the folder's path. No user can set it.
+pub const FOLDER_SETTING: &str = "fanlight.folder";
+/// The text setting in which the plugin that runs ONNX folders gets the manifest's `model`, as JSON.
+pub const MODEL_SETTING: &str = "fanlight.model";
+
 /// A predictor. One instance serves a whole session, so it may keep what an edit leaves valid.
 ///
 /// An error or a panic in any method reaches the user as a message that names the plugin.

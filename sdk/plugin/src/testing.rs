@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use crate::{Hit, Host, Light, Ray, Result, Sink, Table, bail};
+use crate::{Hit, Host, Light, NONE, Ray, Result, Sink, Table};
 
 /// All that a plugin gave.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -15,9 +15,11 @@ pub struct Record {
     pub warnings: Vec<String>,
     pub declined: BTreeMap<u32, String>,
     pub publish_count: usize,
+    /// Set this to have the plugin hear that its answer is unwanted.
+    pub is_cancelled: bool,
 }
 
-/// Runs jobs one after another and keeps all that it is given. It casts no rays.
+/// Runs jobs one after another and keeps all that it is given. Every ray leaves its scene, as under an open sky.
 #[derive(Debug, Default)]
 pub struct Recorder(Mutex<Record>);
 
@@ -36,12 +38,16 @@ impl Host for Recorder {
         (0..count).for_each(job);
     }
 
-    fn cast(&self, _: &[Ray]) -> Result<Vec<Hit>> {
-        bail!("the test host casts no rays")
+    fn cast(&self, rays: &[Ray]) -> Result<Vec<Hit>> {
+        Ok(vec![Hit { triangle: NONE, distance_m: f32::INFINITY, transmittance: 1.0 }; rays.len()])
     }
 }
 
 impl Sink for Recorder {
+    fn is_cancelled(&self) -> bool {
+        self.record().is_cancelled
+    }
+
     fn warn(&self, text: &str) {
         self.record().warnings.push(text.into());
     }

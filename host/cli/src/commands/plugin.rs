@@ -1,10 +1,15 @@
 use std::process::ExitCode;
 
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    #[command(name = fanlight_loader::worker::SUBCOMMAND, hide = true)]
+    Worker,
+}
 
 impl Command {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        match self {}
+        match self {
+            Self::Worker => fanlight_loader::worker::serve().map(|()| ExitCode::SUCCESS),
+        }
     }
 }

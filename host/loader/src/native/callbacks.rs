@@ -15,6 +15,8 @@ use fanlight_sdk::ffi::{catch_panic, raw};
 use fanlight_sdk::{Cancelled, Sink, Study};
 use rayon::prelude::*;
 
+use crate::worker::show_life;
+
 pub(super) struct Call<'a> {
     sink: &'a dyn Sink,
     study: Option<&'a Study<'a>>,
@@ -75,7 +77,8 @@ unsafe extern "C" fn parallel_for(_: *const c_void, count: usize, job: FlJob) {
     (0..count).into_par_iter().with_max_len(1).for_each(move |index| {
         let SharedJob(FlJob { context, run }) = job;
         // SAFETY: the plugin's own function, with its own context.
-        unsafe { run(*context, index) }
+        unsafe { run(*context, index) };
+        show_life();
     });
 }
 
@@ -83,6 +86,7 @@ unsafe extern "C" fn progress(context: *const c_void, fraction: f32) {
     // SAFETY: see the module.
     unsafe {
         serve(context, |call| {
+            show_life();
             call.sink.progress(fraction);
             Ok(())
         });
