@@ -20,9 +20,8 @@ def record(row: dict[str, str]) -> list[object]:
     air = [row["Dry-bulb (C)"], row["Dew-point (C)"], row["RHum (%)"], int(row["Pressure (mbar)"]) * 100]
     above_air = [row["ETR (W/m^2)"], row["ETRN (W/m^2)"]]
     irradiance = [row["GHI (W/m^2)"], row["DNI (W/m^2)"], row["DHI (W/m^2)"]]
-    # TMY3 gives most of January's illuminance in hundreds of lux. No sky yields under 10 lm/W.
-    scale = 100 if int(row["DH illum (lx)"]) < 10 * int(row["DHI (W/m^2)"]) and month == 1 else 1
-    lux = [int(row[column]) * scale for column in ILLUMINANCE]
+    # This edition of TMY3 gives illuminance in hundreds of lux, whatever its headings say.
+    lux = [int(row[column]) * 100 for column in ILLUMINANCE]
     wind_and_cloud = [row["Wdir (degrees)"], row["Wspd (m/s)"], row["TotCld (tenths)"], row["OpqCld (tenths)"]]
     # The format's codes for "missing", in the fields from visibility on.
     rest = [9999, 99999, 9, 999999999, 999, 0.999, 999, 99, 999, 999, 99]
