@@ -86,6 +86,27 @@ impl Mesh {
         self.triangles.iter().map(|triangle| triangle.map(|index| self.vertices_m[index as usize]))
     }
 
+    /// Adds triangles, each with vertices of its own.
+    pub fn add_triangles(&mut self, triangles: impl IntoIterator<Item = [Point; 3]>) {
+        for corners in triangles {
+            let first = self.vertices_m.len() as u32;
+            self.vertices_m.extend(corners);
+            self.triangles.push([first, first + 1, first + 2]);
+        }
+    }
+
+    /// Drops the vertices that no triangle uses.
+    pub fn drop_unused_vertices(&mut self) {
+        let all = std::mem::take(&mut self.vertices_m);
+        let mut renumbered = vec![None; all.len()];
+        for index in self.triangles.as_flattened_mut() {
+            *index = *renumbered[*index as usize].get_or_insert_with(|| {
+                self.vertices_m.push(all[*index as usize]);
+                self.vertices_m.len() as u32 - 1
+            });
+        }
+    }
+
     pub fn area_m2(&self) -> f64 {
         self.corners().map(|corners| vector_area(&corners).iter().map(|v| v * v).sum::<f64>().sqrt()).sum()
     }

@@ -1,10 +1,12 @@
 //! Turns a scene as drawn, from any importer or live client, into the one that plugins get.
 
-mod bounds;
+pub mod bounds;
 mod footprint;
 mod grid;
+pub mod panes;
+mod patches;
 mod plane;
-mod region;
+pub mod region;
 mod sensors;
 
 use anyhow::{Result, anyhow};
@@ -13,6 +15,7 @@ use fanlight_schemas::{Grid, Room, Scene};
 pub use footprint::footprint;
 pub use grid::{Spacing, sensor_grids};
 pub use plane::triangulate;
+pub use sensors::assign_rooms;
 
 /// Checks a scene and makes it ready for analysis. Rooms get a `grid` only if the scene has no sensors.
 pub fn prepare(mut scene: Scene, grid: &Grid) -> Result<Scene> {
@@ -28,4 +31,15 @@ pub fn prepare(mut scene: Scene, grid: &Grid) -> Result<Scene> {
 /// Why a room of a prepared scene gets no daylight.
 pub fn why_dark(_scene: &Scene, _room: &Room) -> String {
     "no daylight reaches it".into()
+}
+
+/// For a note: how many things there are, and the first few by name. None if there are none.
+pub fn listing(noun: &str, mut names: impl Iterator<Item = String>) -> Option<String> {
+    let first: Vec<String> = names.by_ref().take(3).collect();
+    match (&first[..], names.count()) {
+        ([], _) => None,
+        ([only], _) => Some(only.clone()),
+        (_, 0) => Some(first.join(", ")),
+        (_, more) => Some(format!("{} {noun}s, such as {}", first.len() + more, first.join(", "))),
+    }
 }

@@ -58,6 +58,11 @@ impl Region {
         self.0.iter().flatten().map(|ring| signed_area(ring)).sum()
     }
 
+    /// What its pieces enclose.
+    pub fn holes(&self) -> Self {
+        Self::covering(self.0.iter().map(|rings| rings[0].clone())).without(self)
+    }
+
     /// Each piece, placed in space.
     pub fn outlines(&self, lift: impl Fn(DVec2) -> DVec3) -> Vec<Outline> {
         let ring = |ring: &Ring| ring.iter().map(|point| lift((*point).into()).to_array()).collect();

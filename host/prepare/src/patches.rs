@@ -1,0 +1,122 @@
+//! A mesh split at its creases, so that each face of a pane, flat or curved, is one patch.
+
+use fanlight_schemas::{Mesh, Point};
+use glam::DVec3;
+use rustc_hash::FxHashMap;
+
+use crate::plane::Facet;
+
+/// The cosine of the angle between triangles, 35 degrees, past which they meet at a crease.
+const SMOOTH: f64 = 0.82;
+/// Vertices are the same if they round to the same multiple of this.
+const WELD_M: f64 = 1e-4;
+
+/// Triangles that join without a crease.
+#[derive(Default)]
+pub struct Patch {
+    /// Each with its index in the mesh.
+    pub facets: Vec<(usize, Facet)>,
+    /// The edges that only one of its facets has, each with that facet's normal.
+    pub border: Vec<([DVec3; 2], DVec3)>,
+    /// Sorted numbers that the patches of one mesh share where they touch.
+    pub vertices: Vec<u32>,
+    pub area_m2: f64,
+}
+
+impl Patch {
+    /// The width of a long strip or a ring; half that of a square.
+    pub fn width_m(&self) -> f64 {
+        2.0 * self.area_m2 / self.border.iter().map(|([a, b], _)| a.distance(*b)).sum::<f64>()
+    }
+
+    /// By Euler's formula, a patch without holes has one more vertex and face than it has edges.
+    pub fn has_holes(&self) -> bool {
+        2 * (self.vertices.len() + self.facets.len()) < 3 * self.facets.len() + self.border.len() + 2
+    }
+
+    pub fn touches(&self, other: &Self) -> bool {
+        self.vertices.iter().any(|vertex| other.vertices.binary_search(vertex).is_ok())
+    }
+}
+
+/// The mesh's patches, largest first. Triangles without area, and repeats, are in none.
+pub fn patches(mesh: &Mesh) -> Vec<Patch> {
+    let mut numbers = FxHashMap::default();
+    let mut weld = |point: &Point| {
+        let next = numbers.len() as u32;
+        *numbers.entry(point.map(|v| (v / WELD_M).round() as i64)).or_insert(next)
+    };
+    let welded: Vec<u32> = mesh.vertices_m.iter().map(&mut weld).collect();
+    let mut seen = rustc_hash::FxHashSet::default();
+    let mut facets = Vec::with_capacity(mesh.triangles.len());
+    for (index, (corners, triangle)) in mesh.corners().zip(&mesh.triangles).enumerate() {
+        let vertices = triangle.map(|vertex| welded[vertex as usize]);
+        let mut sorted = vertices;
+        sorted.sort_unstable();
+        if let Some(facet) = Facet::of(corners).filter(|_| sorted[0] != sorted[1] && sorted[1] != sorted[2])
+            && seen.insert(sorted)
+        {
+            facets.push((index, facet, vertices));
+        }
+    }
+
+    let mut edges = Vec::with_capacity(3 * facets.len());
+    for (facet, (.., vertices)) in facets.iter().enumerate() {
+        edges.extend((0..3).map(|side| {
+            let [a, b] = [vertices[side], vertices[(side + 1) % 3]];
+            ([a.min(b), a.max(b)], facet, side)
+        }));
+    }
+    edges.sort_unstable();
+    let mut groups = Groups((0..facets.len()).collect());
+    let mut border = Vec::new();
+    for shared in edges.chunk_by(|a, b| a.0 == b.0) {
+        for &(_, facet, side) in shared {
+            let is_smooth = |other: &usize| *other != facet && facets[facet].1.is_parallel(&facets[*other].1, SMOOTH);
+            match shared.iter().map(|edge| edge.1).find(is_smooth) {
+                Some(other) => groups.join(facet, other),
+                None => border.push((facet, side)),
+            }
+        }
+    }
+
+    let mut patches: Vec<Patch> = Vec::new();
+    let mut patch_of = vec![0; facets.len()];
+    for (facet, &(index, shape, vertices)) in facets.iter().enumerate() {
+        let first = groups.first(facet);
+        patch_of[facet] = if first == facet { patches.len() } else { patch_of[first] };
+        patches.resize_with(patches.len().max(patch_of[facet] + 1), Patch::default);
+        let patch = &mut patches[patch_of[facet]];
+        patch.facets.push((index, shape));
+        patch.vertices.extend(vertices);
+        patch.area_m2 += shape.area_m2;
+    }
+    for (facet, side) in border {
+        let Facet { corners, normal, .. } = facets[facet].1;
+        patches[patch_of[facet]].border.push(([corners[side], corners[(side + 1) % 3]], normal));
+    }
+    for patch in &mut patches {
+        patch.vertices.sort_unstable();
+        patch.vertices.dedup();
+    }
+    patches.sort_by(|a, b| b.area_m2.total_cmp(&a.area_m2));
+    patches
+}
+
+/// Disjoint sets, each known by its first member.
+struct Groups(Vec<usize>);
+
+impl Groups {
+    fn first(&mut self, mut member: usize) -> usize {
+        while self.0[member] != member {
+            self.0[member] = self.0[self.0[member]];
+            member = self.0[member];
+        }
+        member
+    }
+
+    fn join(&mut self, a: usize, b: usize) {
+        let [a, b] = [self.first(a), self.first(b)];
+        self.0[a.max(b)] = a.min(b);
+    }
+}
