@@ -22,8 +22,10 @@ impl Plan {
             Use::School => ([4, 3], [5.0, 11.0], [2.8, 4.8], dice.between(0.0, 0.2)),
             Use::Hall => ([3, 3], [4.0, 13.0], [3.5, 10.0], dice.pick(&[0.6, 1.0])),
         };
+        let is_large = matches!(kind, Use::Office | Use::School) && dice.chance(0.1);
+        let most_bays = if is_large { [7, 6] } else { most_bays };
         let counts = most_bays.map(|most| dice.count(1, most));
-        let corridor = kind != Use::Hall && counts[1] == 3 && dice.chance(0.4);
+        let corridor = kind != Use::Hall && counts[1] >= 3 && dice.chance(0.4);
         let lines_m = [0, 1].map(|axis| {
             let mut lines = vec![0.0];
             for index in 0..counts[axis] {
@@ -36,7 +38,7 @@ impl Plan {
         let mut plan = Self { lines_m, rooms, height_m: dice.scale(low_m, high_m) };
 
         // A bay left out makes a courtyard in the middle, and an L or a U at the edge.
-        if counts[0] >= 3 && counts[1] == 3 && !corridor && dice.chance(0.45) {
+        if counts[0] >= 3 && counts[1] >= 3 && !corridor && dice.chance(0.45) {
             plan.rooms[counts[0] + 1] = None;
         } else if counts[0] >= 2 && counts[1] >= 2 && dice.chance(0.35) {
             plan.rooms[dice.count(0, counts[0] - 1)] = None;

@@ -5,6 +5,7 @@ Trees go through skl2onnx. The rest are written as plain matrix operators, which
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,7 @@ from sklearn.svm import SVR
 
 from fanlight_train import InputError
 from fanlight_train.graph import OPSETS, Graph
-from fanlight_train.learners import Array, Ensemble, Fitted, Model
+from fanlight_train.learners import Array, Ensemble, Fitted, Model, Scale
 
 
 def to_onnx(model: Model, x: Array) -> onnx.ModelProto:
@@ -57,9 +58,19 @@ def add_model(graph: Graph, model: Model, x: str) -> str:
     if not isinstance(model, Fitted):
         return str(getattr(model, "add_to")(graph, x))  # noqa: B009
     if model.x_scale:
-        x = graph.op("Div", graph.op("Sub", x, model.x_scale.mean), model.x_scale.deviation)
+        x = add_scale(graph, x, model.x_scale)
     y = _add_estimator(graph, model.estimator, x, len(model.y_scale.mean))
     return graph.op("Add", graph.op("Mul", y, model.y_scale.deviation), model.y_scale.mean)
+
+
+def add_scale(graph: Graph, x: str, scale: Scale) -> str:
+    return graph.op("Mul", graph.op("Sub", x, scale.mean), 1 / scale.deviation)
+
+
+def add_layers(graph: Graph, x: str, layers: Iterable[tuple[Array, Array]]) -> str:
+    for index, (weights, bias) in enumerate(layers):
+        x = affine(graph, graph.op("Relu", x) if index else x, weights, bias)
+    return x
 
 
 def affine(graph: Graph, x: str, weights: Array, bias: Any) -> str:
@@ -72,26 +83,24 @@ def _add_estimator(graph: Graph, estimator: Any, x: str, width: int) -> str:
     if isinstance(estimator, Ridge):
         return affine(graph, x, estimator.coef_.reshape(width, -1).T, estimator.intercept_)
     if isinstance(estimator, MLPRegressor):
-        for layer, (weights, bias) in enumerate(zip(estimator.coefs_, estimator.intercepts_)):
-            x = affine(graph, graph.op("Relu", x) if layer else x, weights, bias)
-        return x
+        return add_layers(graph, x, zip(estimator.coefs_, estimator.intercepts_))
     if isinstance(estimator, SVR):
         if not len(estimator.support_):
             return affine(graph, x, np.zeros((estimator.n_features_in_, 1)), estimator.intercept_)
-        kernel = graph.op("Exp", _closeness(graph, x, estimator.support_vectors_, estimator.gamma))
+        kernel = graph.op("Exp", closeness(graph, x, estimator.support_vectors_, estimator.gamma))
         return affine(graph, kernel, estimator.dual_coef_.T, estimator.intercept_)
     if isinstance(estimator, GaussianProcessRegressor):
         gamma = 0.5 / estimator.kernel_.k1.length_scale**2
-        kernel = graph.op("Exp", _closeness(graph, x, estimator.X_train_, gamma))
+        kernel = graph.op("Exp", closeness(graph, x, estimator.X_train_, gamma))
         return graph.op("MatMul", kernel, estimator.alpha_.reshape(-1, width))
     if isinstance(estimator, KNeighborsRegressor):
-        nearest = graph.op("TopK", _closeness(graph, x, estimator._fit_X, 1.0), [estimator.n_neighbors], outputs=2)
+        nearest = graph.op("TopK", closeness(graph, x, estimator._fit_X, 1.0), [estimator.n_neighbors], outputs=2)
         neighbours = graph.op("Gather", estimator._y.reshape(-1, width), nearest)
         return graph.op("ReduceMean", neighbours, axes=[1], keepdims=0)
     return graph.op("Reshape", graph.inline(_trees(estimator), x), [-1, width])
 
 
-def _closeness(graph: Graph, x: str, points: Array, gamma: float) -> str:
+def closeness(graph: Graph, x: str, points: Array, gamma: float) -> str:
     """Minus `gamma` times the squared distance from each row to each point."""
     cross = affine(graph, x, 2 * gamma * points.T, -gamma * (points**2).sum(axis=1))
     return graph.op("Sub", cross, graph.op("MatMul", graph.op("Mul", x, x), np.full((points.shape[1], 1), gamma)))
