@@ -1,5 +1,6 @@
 //! A table's rows, a batch at a time.
 
+use std::borrow::Cow;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
@@ -157,9 +158,19 @@ fn find_layout(source: &mut Source, is_live: bool) -> Result<Layout> {
 }
 
 impl Batch {
+    /// A cell as it was typed, trimmed and unquoted.
+    pub fn written(&self, row: usize, column: usize) -> Cow<'_, str> {
+        String::from_utf8_lossy(self.records.row(row).cell(column))
+    }
+
+    /// A row's line in the file, from 1.
+    pub fn line(&self, row: usize) -> u64 {
+        self.records.row(row).line
+    }
+
     /// Adds rows below these, matching columns by name in any letter case. A column that `more` lacks is
     /// blank there; one that only `more` has is left out.
-    pub fn append(&mut self, more: &Batch) {
+    pub fn append(&mut self, more: &Batch) -> Result<()> {
         let times = |table: &Table| table.columns.iter().position(|column| column.values.is_times());
         let sources: Vec<_> = (self.table.columns.iter())
             .map(|column| {
@@ -167,11 +178,16 @@ impl Batch {
                 named.or_else(|| times(&more.table).filter(|_| column.values.is_times()))
             })
             .collect();
+        let shared =
+            self.table.columns.iter().zip(&sources).filter(|(c, source)| source.is_some() && !c.values.is_times());
+        let names: Vec<_> = self.table.columns.iter().map(|column| column.name.as_str()).collect();
+        ensure!(shared.count() > 0, "it has none of the columns {}, apart from any times", names.join(", "));
         for row in more.records.rows() {
             self.records.push(row.line, sources.iter().map(|source| source.map_or(&[][..], |index| row.cell(index))));
         }
         for (column, source) in self.table.columns.iter_mut().zip(sources) {
             column.values.extend(source.map(|index| &more.table.columns[index].values), more.records.len());
         }
+        Ok(())
     }
 }

@@ -134,18 +134,10 @@ impl Cursor<'_> {
     fn date(&mut self) -> Option<[Option<f64>; 3]> {
         const GAPS: &[u8] = b" ,./-";
         let certain = |year, month, day| Some([Some(midnight_s(year, month, day)?); 3]);
-        let Some(first) = self.number() else {
-            if self.word(&WEEKDAYS).is_some() {
-                self.skip(GAPS);
-                return self
-                    .0
-                    .first()
-                    .is_some_and(u8::is_ascii_digit)
-                    .then(|| self.date())
-                    .unwrap_or_else(|| self.named());
-            }
-            return self.named();
-        };
+        if self.word(&WEEKDAYS).is_some() {
+            self.skip(GAPS);
+        }
+        let Some(first) = self.number() else { return self.named() };
         if first.1 == 8 && matches!(self.0.first(), Some(b'T' | b' ')) {
             return certain(first.0 / 10_000, first.0 / 100 % 100, first.0 % 100);
         }
