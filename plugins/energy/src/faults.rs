@@ -55,7 +55,7 @@ pub fn warnings(faults: &[Option<Fault>], clock_s: &[f64]) -> impl Iterator<Item
         (Fault::Spike, "spikes, which are not trained on or scored"),
     ]
     .into_iter()
-    .filter_map(|(kind, what)| {
+    .filter_map(move |(kind, what)| {
         let mut tally = Tally::default();
         faults.iter().zip(clock_s).for_each(|(fault, clock_s)| tally.add_if(*fault == Some(kind), *clock_s));
         tally.text(what)
