@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Material, Role, Version};
+use crate::{Massing, Material, Role, Version};
 
 pub const CONFIG_VERSION: u32 = 1;
 
@@ -31,6 +31,8 @@ pub struct Config {
     #[serde(rename = "rule")]
     pub rules: Vec<Rule>,
     pub rooms: Rooms,
+    /// How bare building volumes become storeys with windows.
+    pub massing: Massing,
 }
 
 /// Changes the objects that match all of its patterns. In a pattern `*` is any text and `?` any one character;
@@ -53,6 +55,8 @@ pub struct Rule {
     pub material: Option<Material>,
     /// Glazing with the same group shares one blind.
     pub window_group: Option<String>,
+    /// `false` keeps objects that are hidden in Rhino, as giving them a role does; `true` leaves objects out.
+    pub hidden: Option<bool>,
 }
 
 impl Rule {
@@ -133,8 +137,8 @@ impl Config {
         for (number, rule) in (1..).zip(&self.rules) {
             let fault = if rule.layer.is_none() && rule.class.is_none() && rule.name.is_none() {
                 "needs a layer, a class or a name to match"
-            } else if rule.role.is_none() && rule.window_group.is_none() && rule.materials().count() == 0 {
-                "changes nothing: give it a role, a reflectance, a transmittance, a material or a window_group"
+            } else if (Rule { layer: None, class: None, name: None, ..rule.clone() }) == Rule::default() {
+                "changes nothing: give it a role, a reflectance or a transmittance"
             } else if rule.materials().count() > 1 {
                 "may have only one of reflectance, transmittance and material"
             } else if !rule.materials().all(|material| material.is_physical()) {

@@ -40,3 +40,42 @@ pub struct Weather {
     #[serde(default)]
     pub warnings: Vec<String>,
 }
+
+impl Weather {
+    /// Says what is wrong with weather that came from outside.
+    pub fn validate(&self) -> Result<(), String> {
+        /// Above the solar constant, with room for a gauge's error.
+        const MAX_W_M2: f32 = 1600.0;
+        let Site { latitude_deg, longitude_deg, utc_offset_h, .. } = self.site;
+        let limits =
+            [("latitude", latitude_deg, 90.0), ("longitude", longitude_deg, 180.0), ("time zone", utc_offset_h, 14.0)];
+        if let Some((name, value, limit)) = limits.iter().find(|(_, value, limit)| !(-limit..=*limit).contains(value)) {
+            return Err(format!("the weather's {name}, {value}, is not from -{limit} to {limit}"));
+        }
+        let all_series = [
+            ("direct normal irradiance", Some(&self.direct_normal_w_m2), MAX_W_M2),
+            ("diffuse horizontal irradiance", Some(&self.diffuse_horizontal_w_m2), MAX_W_M2),
+            ("diffuse horizontal illuminance", self.diffuse_horizontal_lux.as_ref(), 1e6),
+        ];
+        for (name, series, limit) in all_series {
+            let Some(series) = series else { continue };
+            if series.len() != HOURS_IN_YEAR {
+                return Err(format!("the weather's {name} has {} values, not {HOURS_IN_YEAR}", series.len()));
+            }
+            if let Some((hour, value)) = (1..).zip(series).find(|(_, value)| !(0.0..=limit).contains(*value)) {
+                return Err(format!(
+                    "the weather's {name} in hour {hour} of the year, {value}, is not from 0 to {limit}"
+                ));
+            }
+        }
+        if self.direct_normal_w_m2.iter().chain(&self.diffuse_horizontal_w_m2).all(|value| *value == 0.0) {
+            return Err(
+                "the weather has no daylight: its direct and diffuse irradiance are 0 or missing throughout".into()
+            );
+        }
+        match self.missing_hours.iter().find(|hour| usize::from(**hour) >= HOURS_IN_YEAR) {
+            Some(hour) => Err(format!("the weather's missing hour {hour} lies outside the year")),
+            None => Ok(()),
+        }
+    }
+}
