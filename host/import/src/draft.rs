@@ -5,6 +5,41 @@ use fanlight_schemas::{Mesh, Purpose, Scene};
 pub struct Object {
     pub mesh: Mesh,
     pub purpose: Purpose,
+    pub basis: Basis,
+    /// Left out, whatever its purpose.
+    pub is_hidden: bool,
+    /// The layer of the block instance that it is in, which rules match as well as its own.
+    pub instance_layer: String,
+    /// Why its geometry could not be read.
+    pub fault: Option<String>,
+}
+
+/// What decided an object's purpose.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Basis {
+    Class,
+    LayerName,
+    ObjectName,
+    UserText,
+    Material,
+    Shape,
+    Rule,
+    Nothing,
+}
+
+impl Basis {
+    pub fn words(self) -> &'static str {
+        match self {
+            Self::Class => "the model",
+            Self::LayerName => "the layer's name",
+            Self::ObjectName => "the object's name",
+            Self::UserText => "user text",
+            Self::Material => "its material",
+            Self::Shape => "its shape",
+            Self::Rule => "a config rule",
+            Self::Nothing => "default",
+        }
+    }
 }
 
 #[derive(Default)]
@@ -12,12 +47,22 @@ pub struct Draft {
     /// Everything but the meshes.
     pub scene: Scene,
     pub objects: Vec<Object>,
+    /// The paths of the source's layers, in its order, with empty ones.
+    pub layers: Vec<String>,
 }
 
 impl From<Scene> for Draft {
     fn from(mut scene: Scene) -> Self {
-        let meshes = std::mem::take(&mut scene.meshes).into_iter();
-        Self { scene, objects: meshes.map(|mesh| Object { purpose: Purpose::Surface(mesh.role), mesh }).collect() }
+        let object = |mesh: Mesh| Object {
+            purpose: Purpose::Surface(mesh.role),
+            mesh,
+            basis: Basis::Class,
+            is_hidden: false,
+            instance_layer: String::new(),
+            fault: None,
+        };
+        let objects = std::mem::take(&mut scene.meshes).into_iter().map(object).collect();
+        Self { scene, objects, layers: Vec::new() }
     }
 }
 

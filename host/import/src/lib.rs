@@ -7,12 +7,16 @@ mod config;
 mod draft;
 mod file;
 mod hbjson;
+mod layers;
 mod model;
+mod rhino;
 mod rules;
 mod sensors;
+mod spaces;
 mod weather;
 
 pub use config::{parse_config, read_config};
+pub use layers::Layer;
 pub use model::{Survey, apply_config, parse_model, read_model, read_models, survey_models};
 pub use sensors::{parse_sensors, read_sensors};
 pub use weather::{distance_warning, is_weather, parse_weather, read_weather};

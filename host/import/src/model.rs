@@ -2,16 +2,31 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Error, Result, bail, ensure};
-use fanlight_schemas::{Config, InputRecord, Purpose, Scene};
+use anyhow::{Context, Error, Result, bail};
+use fanlight_schemas::{Config, InputRecord, Scene};
 
 use crate::draft::{Draft, Ids};
-use crate::{file, hbjson, rules};
+use crate::layers::{self, Layer, Mapping};
+use crate::{file, hbjson, rhino, rules, spaces};
 
 /// What was made of some models, even if they cannot be analysed yet.
 pub struct Survey {
     pub scene: Scene,
     pub inputs: Vec<InputRecord>,
+    pub layers: Vec<Layer>,
+    /// Why it cannot be analysed, and what to do about it.
+    pub obstacle: Option<String>,
+}
+
+impl Survey {
+    fn usable(mut self) -> Result<Self> {
+        let names: Vec<&str> = self.inputs.iter().map(|input| input.file_name.as_str()).collect();
+        match self.obstacle.take() {
+            Some(obstacle) if names.is_empty() => bail!(obstacle),
+            Some(obstacle) => bail!("cannot analyse {}: {obstacle}", names.join(" and ")),
+            None => Ok(self),
+        }
+    }
 }
 
 /// One file as it stands: IFC, 3dm, HBJSON or scene JSON.
@@ -22,13 +37,13 @@ pub fn read_model(path: &Path) -> Result<(Scene, InputRecord)> {
 
 /// Several files as one scene, with the config applied.
 pub fn read_models(paths: &[PathBuf], config: &Config) -> Result<(Scene, Vec<InputRecord>)> {
-    let survey = survey_models(paths, config)?;
+    let survey = survey_models(paths, config)?.usable()?;
     Ok((survey.scene, survey.inputs))
 }
 
 /// A model file's bytes, with the config applied. The format is told by the content.
 pub fn parse_model(bytes: &[u8], config: &Config) -> Result<Scene> {
-    Ok(settle(parse(bytes)?, config)?.scene)
+    Ok(settle(parse(bytes)?, config)?.usable()?.scene)
 }
 
 /// Applies the config's rules, materials, rooms, north, transmittance and ground to a scene that came from memory.
@@ -37,6 +52,7 @@ pub fn apply_config(scene: Scene, config: &Config) -> Result<Scene> {
     Ok(settle(scene.into(), config)?.scene)
 }
 
+/// Like [`read_models`], but an obstacle to analysis is no error.
 pub fn survey_models(paths: &[PathBuf], config: &Config) -> Result<Survey> {
     let mut inputs: Vec<InputRecord> = Vec::new();
     let mut merged: Option<Draft> = None;
@@ -65,8 +81,14 @@ fn parse(bytes: &[u8]) -> Result<Draft> {
     let opening = file::opening(bytes);
     let scene = if opening.is_empty() {
         bail!("it is empty")
+    } else if bytes.starts_with(fanlight_rhino::SIGNATURE) {
+        return rhino::parse(bytes);
     } else if opening.starts_with('{') {
         parse_json(&file::text(bytes))?
+    } else if bytes.starts_with(b"PK") || opening.contains("ISO-10303-21") {
+        fanlight_ifc::read(bytes)?
+    } else if opening.starts_with('<') && opening.to_lowercase().contains("ifc") {
+        bail!("it is ifcXML: export it as .ifc")
     } else {
         bail!("it is not a model that Fanlight reads: IFC, ifcZIP, Rhino 3dm, HBJSON or scene JSON")
     };
@@ -127,20 +149,24 @@ fn merge(all: &mut Draft, mut next: Draft, file_name: &str) {
     scene.sensors.append(&mut added.sensors);
     scene.warnings.append(&mut added.warnings);
     scene.assumptions.append(&mut added.assumptions);
+    all.layers.append(&mut next.layers);
     all.objects.append(&mut next.objects);
 }
 
-fn settle(Draft { mut scene, mut objects }: Draft, config: &Config) -> Result<Survey> {
+fn settle(Draft { mut scene, mut objects, layers }: Draft, config: &Config) -> Result<Survey> {
     config.validate().map_err(Error::msg)?;
     rules::set_purposes(&mut objects, &config.rules)?;
-    for mut object in objects {
-        if let Purpose::Surface(role) = object.purpose {
-            object.mesh.role = role;
-            scene.meshes.push(object.mesh);
-        }
+    spaces::tell_by_shape(&mut objects);
+    let layers = if layers.is_empty() { Vec::new() } else { layers::summarise(&layers, &objects) };
+    let mut obstacle = layers::unreadable(&objects);
+    scene.warnings.extend(layers::warnings(&objects));
+    match layers::missing_mapping(&objects) {
+        Some(Mapping::Needed(advice)) => _ = obstacle.get_or_insert(advice),
+        Some(Mapping::NeededForRooms(advice)) => scene.warnings.push(advice),
+        None => {}
     }
+    spaces::build(&mut scene, objects, &config.grid)?;
     rules::set_overrides(&mut scene, config);
     rules::leave_out_rooms(&mut scene, config)?;
-    ensure!(scene.north_deg.is_finite(), "north is not a number");
-    Ok(Survey { scene, inputs: Vec::new() })
+    Ok(Survey { scene, inputs: Vec::new(), layers, obstacle })
 }

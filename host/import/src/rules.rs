@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use fanlight_schemas::{Config, Material, Mesh, Purpose, Role, Rule, Scene};
 use regex::Regex;
 
-use crate::draft::Object;
+use crate::draft::{Basis, Object};
 
 /// Matches whole names, or for layers any run of a path's parts.
 fn pattern(text: &str, is_layer: bool) -> Result<Regex> {
@@ -14,7 +14,7 @@ fn pattern(text: &str, is_layer: bool) -> Result<Regex> {
 }
 
 /// A few of the names that a pattern could have matched.
-fn choices<'a>(names: impl Iterator<Item = &'a String>) -> String {
+pub fn choices<'a>(names: impl Iterator<Item = &'a String>) -> String {
     let names: std::collections::BTreeSet<_> = names.filter(|name| !name.is_empty()).collect();
     let shown: Vec<_> = names.iter().take(12).map(|name| format!("{name:?}")).collect();
     match names.len() - shown.len() {
@@ -26,21 +26,21 @@ fn choices<'a>(names: impl Iterator<Item = &'a String>) -> String {
 
 /// Which objects a rule matches. It must match some.
 fn select(rule: &Rule, number: usize, objects: &[Object]) -> Result<Vec<usize>> {
-    type Field = fn(&Mesh) -> [&String; 2];
+    type Field = fn(&Object) -> [&String; 2];
     let keys: [(&str, &Option<String>, Field); 3] = [
-        ("layer", &rule.layer, |mesh| [&mesh.layer; 2]),
-        ("class", &rule.class, |mesh| [&mesh.class; 2]),
-        ("name", &rule.name, |mesh| [&mesh.name, &mesh.id]),
+        ("layer", &rule.layer, |object| [&object.mesh.layer, &object.instance_layer]),
+        ("class", &rule.class, |object| [&object.mesh.class; 2]),
+        ("name", &rule.name, |object| [&object.mesh.name, &object.mesh.id]),
     ];
     let mut selected: Vec<usize> = (0..objects.len()).collect();
     for (key, text, field) in keys {
         let Some(text) = text else { continue };
         let pattern = pattern(text, key == "layer")?;
-        let matches = |index: &usize| field(&objects[*index].mesh).iter().any(|name| pattern.is_match(name));
+        let matches = |index: &usize| field(&objects[*index]).iter().any(|name| pattern.is_match(name));
         ensure!(
             selected.iter().any(matches),
             "the config's rule {number} matches nothing: {key} = {text:?} is not among {}",
-            choices(selected.iter().map(|index| field(&objects[*index].mesh)[0]))
+            choices(selected.iter().map(|index| field(&objects[*index])[0]))
         );
         selected.retain(matches);
     }
@@ -57,13 +57,17 @@ pub fn set_purposes(objects: &mut [Object], rules: &[Rule]) -> Result<()> {
     for (number, rule) in (1..).zip(rules) {
         let material = rule.materials().next();
         for index in select(rule, number, objects)? {
-            let Object { mesh, purpose, .. } = &mut objects[index];
+            let Object { mesh, purpose, basis, is_hidden, .. } = &mut objects[index];
             let was_glazing = *purpose == Purpose::Surface(Role::Glazing);
             *purpose = rule.role.unwrap_or(match (material, *purpose) {
                 (Some(Material::Glass { .. }), _) => Purpose::Surface(Role::Glazing),
                 (Some(Material::Opaque { .. }), _) if was_glazing => Purpose::Surface(Role::Other),
                 (_, purpose) => purpose,
             });
+            *is_hidden = rule.hidden.unwrap_or(*is_hidden && rule.role.is_none());
+            if rule.role.is_some() || rule.hidden == Some(true) || rule.transmittance.is_some() {
+                *basis = Basis::Rule;
+            }
             if material.is_some() {
                 set_material(mesh, material, &format!("{RULE_SOURCE}{number}"));
             } else if was_glazing != (*purpose == Purpose::Surface(Role::Glazing)) {
