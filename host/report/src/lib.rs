@@ -20,10 +20,10 @@ use fanlight_schemas::{Analysis, Scene};
 
 pub use chart::day_by_hour;
 pub use data::{json, rooms_csv, sensors_csv};
-pub use listing::{Cell, Listing, Tone};
+pub use listing::{Cell, Listing, Tone, printable};
 pub use number::grouped;
 pub use plan::Plans;
-pub use scale::{Metric, Scale};
+pub use scale::{Metric, Scale, round_step};
 pub use summary::{building_mean, room_label, room_table};
 
 pub const REPORT_FILE: &str = "report.html";

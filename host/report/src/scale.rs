@@ -33,6 +33,13 @@ impl<'a> Metric<'a> {
                 ("Sun", "Hours of direct sun", "h", 0, &[1.0, 50.0, 100.0, 175.0, 250.0, 400.0, 600.0, 1000.0])
             }
             "mean_lux" => ("Mean", "Mean illuminance", "lx", 0, LUX),
+            "lit_hours" => (
+                "Lit",
+                "Hours lit to the level for the worst point",
+                "h",
+                0,
+                &[500.0, 1000.0, 1500.0, 2000.0, 2650.0, 3000.0, 3450.0, 4000.0],
+            ),
             "median_lux" => ("Median", "Illuminance reached for half of the daylight hours", "lx", 0, LUX),
             "morning_lux" => ("09:00", "Clear equinox illuminance at 09:00", "lx", 0, LUX),
             "afternoon_lux" => ("15:00", "Clear equinox illuminance at 15:00", "lx", 0, LUX),

@@ -3,6 +3,8 @@
 mod cells;
 mod section;
 
+use std::collections::BTreeMap;
+
 use fanlight_schemas::{Analysis, Room, RoomResult, Scene};
 use glam::{DAffine2, DVec2, DVec3};
 use maud::{Markup, PreEscaped, html};
@@ -81,6 +83,21 @@ impl<'a> Plans<'a> {
     /// A complete SVG document, which also works inline in a page. `storey` counts along [`Self::storey_names`].
     pub fn svg(&self, storey: usize, metric: &str) -> String {
         self.draw(storey, metric, None, self.storeys[storey].linework.clone())
+    }
+
+    /// Every storey under every metric, by a file name such as `plans/1-ground-floor-da.svg`.
+    pub fn files(&self) -> BTreeMap<String, Vec<u8>> {
+        let slug = |text: &str| {
+            let words = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').filter(|word| !word.is_empty());
+            words.collect::<Vec<_>>().join("-").to_lowercase().chars().take(60).collect::<String>()
+        };
+        let metrics = self.metrics();
+        let sheets = (0..self.storeys.len()).flat_map(|storey| metrics.iter().map(move |metric| (storey, *metric)));
+        let file = |(storey, metric): (usize, &str)| {
+            let stem = slug(&format!("{} {}", storey + 1, self.storeys[storey].name));
+            (format!("plans/{stem}-{}.svg", slug(metric)), self.svg(storey, metric).into_bytes())
+        };
+        sheets.collect::<Vec<_>>().into_par_iter().map(file).collect()
     }
 
     /// As [`Self::svg`], for a page that holds [`Self::shared_linework`] once.
