@@ -13,10 +13,12 @@ mod rhino;
 mod rules;
 mod sensors;
 mod spaces;
+mod summary;
 mod weather;
 
 pub use config::{parse_config, read_config};
 pub use layers::Layer;
 pub use model::{Survey, apply_config, parse_model, read_model, read_models, survey_models};
 pub use sensors::{parse_sensors, read_sensors};
+pub use summary::{ModelSummary, RoomSummary, SurfaceGroup, WeatherSummary};
 pub use weather::{distance_warning, is_weather, parse_weather, read_weather};
