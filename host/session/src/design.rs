@@ -1,0 +1,202 @@
+//! A design as the user gave it, and the edits that change it.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Error, Result, ensure};
+use fanlight_schemas::{Config, Grid, InputRecord, Mesh, Point, Room, Scene, Schedule, Sensor, Thresholds, Weather};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// Where a design comes from.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Files {
+    /// IFC, 3dm, HBJSON or scene JSON. Several make one scene.
+    pub models: Vec<PathBuf>,
+    /// EPW, WEA or weather JSON.
+    pub weather: Option<PathBuf>,
+    /// A `.pts` file, which replaces the model's own sensors.
+    pub sensors: Option<PathBuf>,
+    /// A TOML config file.
+    pub config: Option<PathBuf>,
+}
+
+/// One change to a design.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum Edit {
+    /// Adds a mesh, or replaces the one with its id.
+    SetMesh(Mesh),
+    MoveMesh {
+        id: String,
+        by_m: Point,
+    },
+    RemoveMesh(String),
+    /// Adds a room, or replaces the one with its id.
+    SetRoom(Room),
+    RemoveRoom(String),
+    /// Sensors to use instead of grids; none to go back to grids.
+    SetSensors(Vec<Sensor>),
+    /// Replaces any sensors with grids.
+    SetGrid(Grid),
+    /// Degrees counter-clockwise from +Y; null for the model's own.
+    SetNorth(Option<f64>),
+    /// Of all glazing; null for the model's own.
+    SetTransmittance(Option<f64>),
+    SetSchedule(Option<Schedule>),
+    SetThresholds(Thresholds),
+    SetSeed(u64),
+    SetWeather(Option<Box<Weather>>),
+    /// Reads a weather file.
+    OpenWeather(PathBuf),
+}
+
+/// A scene, its weather and the user's settings, at one moment. Cheap to clone.
+#[derive(Clone, Debug, Default)]
+pub struct Design {
+    /// As drawn, after the config's rules but before its north and transmittance, so that edits can take those back.
+    pub scene: Arc<Scene>,
+    pub weather: Option<Arc<Weather>>,
+    pub config: Config,
+    /// The model, sensor and config files.
+    pub inputs: Vec<InputRecord>,
+    pub weather_input: Option<InputRecord>,
+    /// Set by the session that holds it.
+    pub revision: u64,
+}
+
+impl Design {
+    /// Reads the files. `config` stands in where they name no config file.
+    pub fn open(files: &Files, config: Option<Config>) -> Result<Self> {
+        ensure!(files.config.is_none() || config.is_none(), "give a config or a config file, not both");
+        let from_file = files.config.as_deref().map(fanlight_import::read_config).transpose()?;
+        let (from_file, config_input) = from_file.unzip();
+        let config = from_file.or(config).unwrap_or_default();
+        let (model, weather) = rayon::join(
+            || fanlight_import::read_models(&files.models, &without_overrides(&config)),
+            || files.weather.as_deref().map(fanlight_import::read_weather).transpose(),
+        );
+        let ((scene, inputs), (weather, weather_input)) = (model?, weather?.unzip());
+        let mut design =
+            Self { weather: weather.map(Arc::new), weather_input, inputs, ..Self::of_settled(scene, config)? };
+        if let Some(path) = &files.sensors {
+            let (sensors, input) = fanlight_import::read_sensors(path)?;
+            design.apply(Edit::SetSensors(sensors))?;
+            design.inputs.push(input);
+        }
+        design.inputs.extend(config_input);
+        Ok(design)
+    }
+
+    /// A design from memory, with no weather yet.
+    pub fn new(scene: Scene, config: Config) -> Result<Self> {
+        Self::of_settled(fanlight_import::apply_config(scene, &without_overrides(&config))?, config)
+    }
+
+    fn of_settled(mut scene: Scene, config: Config) -> Result<Self> {
+        config.validate().map_err(Error::msg)?;
+        if config.grid != Grid::default() {
+            scene.sensors.clear();
+        }
+        Ok(Self { scene: Arc::new(scene), config, ..Self::default() })
+    }
+
+    /// After an error the design may be half changed: edit a clone.
+    pub fn apply(&mut self, edit: Edit) -> Result<()> {
+        match edit {
+            Edit::SetMesh(mesh) => {
+                mesh.validate().map_err(Error::msg)?;
+                replace_or_add(&mut self.scene_mut().meshes, mesh, |a, b| a.id == b.id);
+            }
+            Edit::MoveMesh { id, by_m } => {
+                let index = self.mesh_index(&id)?;
+                let mesh = &mut self.scene_mut().meshes[index];
+                mesh.vertices_m
+                    .iter_mut()
+                    .for_each(|vertex| *vertex = std::array::from_fn(|axis| vertex[axis] + by_m[axis]));
+                mesh.validate().map_err(Error::msg)?;
+            }
+            Edit::RemoveMesh(id) => {
+                let index = self.mesh_index(&id)?;
+                self.scene_mut().meshes.remove(index);
+            }
+            Edit::SetRoom(room) => {
+                Scene { rooms: vec![room.clone()], ..Scene::default() }.validate().map_err(Error::msg)?;
+                replace_or_add(&mut self.scene_mut().rooms, room, |a, b| a.id == b.id);
+            }
+            Edit::RemoveRoom(id) => {
+                let scene = self.scene_mut();
+                let index = scene.rooms.iter().position(|room| room.id == id);
+                scene.rooms.remove(index.with_context(|| format!("there is no room {id:?}"))?);
+                scene.sensors.retain(|sensor| sensor.room != id);
+            }
+            Edit::SetSensors(sensors) => {
+                let alone = Scene { sensors, ..Scene::default() };
+                alone.validate().map_err(Error::msg)?;
+                self.scene_mut().sensors = alone.sensors;
+            }
+            Edit::SetGrid(grid) => {
+                self.config.grid = grid;
+                self.scene_mut().sensors.clear();
+            }
+            Edit::SetNorth(north_deg) => self.config.north_deg = north_deg,
+            Edit::SetTransmittance(transmittance) => self.config.transmittance = transmittance,
+            Edit::SetSchedule(schedule) => self.config.schedule = schedule,
+            Edit::SetThresholds(thresholds) => self.config.thresholds = thresholds,
+            Edit::SetSeed(seed) => self.config.seed = seed,
+            Edit::SetWeather(weather) => {
+                weather.as_deref().map(Weather::validate).transpose().map_err(Error::msg)?;
+                (self.weather, self.weather_input) = (weather.map(Arc::from), None);
+            }
+            Edit::OpenWeather(path) => self.open_weather(&path)?,
+        }
+        self.config.validate().map_err(Error::msg)
+    }
+
+    fn open_weather(&mut self, path: &Path) -> Result<()> {
+        let (weather, input) = fanlight_import::read_weather(path)?;
+        (self.weather, self.weather_input) = (Some(Arc::new(weather)), Some(input));
+        Ok(())
+    }
+
+    fn scene_mut(&mut self) -> &mut Scene {
+        Arc::make_mut(&mut self.scene)
+    }
+
+    fn mesh_index(&self, id: &str) -> Result<usize> {
+        self.scene.meshes.iter().position(|mesh| mesh.id == id).with_context(|| format!("there is no mesh {id:?}"))
+    }
+
+    /// The scene with every setting applied and masses turned into floors, but not yet prepared.
+    pub fn configured_scene(&self) -> Result<Scene> {
+        let mut scene = Scene::clone(&self.scene);
+        if fanlight_massing::applies(&scene, &self.config.massing) {
+            scene = fanlight_massing::apply(scene, &self.config.massing)?;
+        }
+        // The rules had their say when the scene was loaded.
+        let settings = Config { rules: Vec::new(), rooms: Default::default(), ..self.config.clone() };
+        fanlight_import::apply_config(scene, &settings)
+    }
+
+    /// The scene as plugins get it.
+    pub fn prepared_scene(&self) -> Result<Scene> {
+        fanlight_prepare::prepare(self.configured_scene()?, &self.config.grid)
+    }
+
+    /// What errors call the model.
+    pub fn label(&self) -> &str {
+        self.inputs.first().map_or("the scene", |input| &input.file_name)
+    }
+}
+
+fn without_overrides(config: &Config) -> Config {
+    Config { north_deg: None, transmittance: None, ..config.clone() }
+}
+
+fn replace_or_add<T>(items: &mut Vec<T>, item: T, same: impl Fn(&T, &T) -> bool) {
+    match items.iter_mut().find(|other| same(other, &item)) {
+        Some(other) => *other = item,
+        None => items.push(item),
+    }
+}

@@ -1,0 +1,261 @@
+//! Runs one plugin on a case, with the reference plugin for the rooms that it declines.
+
+use std::collections::BTreeMap;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use anyhow::{Result, bail, ensure};
+use fanlight_loader::{Instance, Plugin, Source};
+use fanlight_schemas::{Input, PluginRecord, Settings, Table};
+use fanlight_sdk::{Cancelled, Light, Sink, Study, abi};
+
+use crate::answers::Answers;
+use crate::{Case, Monitor, Outcome, summary};
+
+/// The physical plugin that answers by default, and whenever a predictor declines.
+pub const REFERENCE_PLUGIN: &str = "raytrace";
+
+/// Which plugin to run, and how.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Choice {
+    pub source: Source,
+    pub settings: Settings,
+    /// Whether the reference plugin answers the rooms that this one declines.
+    pub fallback: bool,
+}
+
+impl Choice {
+    /// A bundled or installed plugin, with its defaults.
+    pub fn id(id: &str) -> Self {
+        Self { source: Source::Id(id.into()), settings: Settings::new(), fallback: true }
+    }
+}
+
+impl Default for Choice {
+    fn default() -> Self {
+        Self::id(REFERENCE_PLUGIN)
+    }
+}
+
+/// A running scene plugin. After an error, start a new one.
+pub struct Solver {
+    pub choice: Choice,
+    /// What a result says of it.
+    pub record: PluginRecord,
+    plugin: Plugin,
+    instance: Box<dyn Instance>,
+    fallback: Option<Box<Self>>,
+}
+
+impl Solver {
+    pub fn start(choice: &Choice) -> Result<Self> {
+        let plugin = Plugin::open(&choice.source)?;
+        let manifest = &plugin.manifest;
+        ensure!(
+            manifest.takes == Input::Scene,
+            "plugin {} takes tables, not models: use `fanlight predict`",
+            manifest.id
+        );
+        let settings = plugin.complete_settings(&choice.settings)?;
+        let record = PluginRecord {
+            id: manifest.id.clone(),
+            version: manifest.version.clone(),
+            physical: manifest.physical,
+            settings,
+        };
+        Ok(Self { choice: choice.clone(), record, instance: plugin.start(&choice.settings)?, plugin, fallback: None })
+    }
+
+    /// Whether the plugin was rebuilt since it started.
+    pub(crate) fn is_stale(&self) -> bool {
+        self.plugin.is_stale()
+    }
+
+    /// Every metric of every sensor and room.
+    pub fn analyze(&mut self, case: &Case, monitor: &dyn Monitor) -> Result<Outcome> {
+        let answers = self.complete(case, Answers::new(case.study.sensors.len(), self.record.clone()), monitor)?;
+        Ok(summary::outcome(case, &answers, true))
+    }
+
+    /// Hands `take` each block of the study's light, once, on the plugin's threads and in no fixed order.
+    /// No other plugin stands in. Gives the plugin's warnings.
+    pub fn light(
+        &mut self,
+        study: &Study,
+        monitor: &dyn Monitor,
+        take: &(dyn Fn(Light) -> Result<()> + Sync),
+    ) -> Result<Vec<String>> {
+        let given = Mutex::new(vec![false; study.sensors.len()]);
+        let once = |light: Light| {
+            let mut given = lock(&given);
+            let repeated = light.sensors.iter().any(|sensor| std::mem::replace(&mut given[*sensor as usize], true));
+            ensure!(!repeated, "it gave a sensor's light twice, though it was not asked for rough answers");
+            drop(given);
+            take(light)
+        };
+        let side = self
+            .run(study, Relay { monitor, light: &once, table: &|_| Ok(()), publish: &|| (), side: Mutex::default() })?;
+        ensure!(
+            !lock(&given).contains(&false),
+            "plugin {} gives finished metrics, not the hourly light that this needs",
+            self.record.id
+        );
+        Ok(side.warnings)
+    }
+
+    /// Answers the sensors that have no answer yet.
+    pub(crate) fn complete(&mut self, case: &Case, answers: Answers, monitor: &dyn Monitor) -> Result<Answers> {
+        let asked = answers.unanswered();
+        let (mut answers, declined) = self.answer(case, answers, &asked, monitor)?;
+        let is_declined = |sensor: &usize| declined.contains_key(&case.study.sensors[*sensor].room);
+        let handed_over: Vec<_> = asked.into_iter().filter(is_declined).collect();
+        let falls_back = self.choice.fallback && self.record.id != REFERENCE_PLUGIN;
+        for sensor in &handed_over {
+            let (id, reason) = (&self.record.id, &declined[&case.study.sensors[*sensor].room]);
+            let note = || format!("{id} {} it: {reason}", if falls_back { "declined" } else { "is unsure of" });
+            answers.declined.entry(case.scene.sensors[*sensor].room.clone()).or_insert_with(note);
+        }
+        if !falls_back || handed_over.is_empty() {
+            return Ok(answers);
+        }
+        if monitor.wants_updates() {
+            monitor.update(summary::outcome(case, &answers, false));
+        }
+        handed_over.iter().for_each(|sensor| answers.forget(*sensor));
+        let fallback = match &mut self.fallback {
+            Some(fallback) => fallback,
+            none => none.insert(Box::new(Self::start(&Choice::default())?)),
+        };
+        Ok(fallback.answer(case, answers, &handed_over, monitor)?.0)
+    }
+
+    /// This plugin's own answers for some sensors, and the rooms that it declined.
+    pub(crate) fn answer(
+        &mut self,
+        case: &Case,
+        mut answers: Answers,
+        asked: &[usize],
+        monitor: &dyn Monitor,
+    ) -> Result<(Answers, BTreeMap<u32, String>)> {
+        if asked.is_empty() {
+            return Ok((answers, BTreeMap::new()));
+        }
+        let sensors: Vec<_> = asked.iter().map(|sensor| case.study.sensors[*sensor]).collect();
+        let mut study = Study { sensors: &sensors, ..case.study.study() };
+        study.conditions.flags |= if monitor.wants_updates() { abi::FL_PROGRESSIVE } else { 0 };
+        let plugin = answers.plugin_index(&self.record);
+        let shared = Mutex::new(answers);
+        let light = |light: Light| {
+            let measured = match &case.sky {
+                Some(sky) => fanlight_metrics::measure(&light, sky, &case.design.config.thresholds),
+                None => fanlight_metrics::daylight_factors(&light, study.conditions.ground_reflectance),
+            };
+            let sensors: Vec<_> = light.sensors.iter().map(|sensor| asked[*sensor as usize]).collect();
+            lock(&shared).put_measured(plugin, &sensors, &measured, case.sky.is_some());
+            Ok(())
+        };
+        let table = |table: Table| {
+            lock(&shared).put_table(plugin, asked, &table);
+            Ok(())
+        };
+        let publish = || {
+            let answers = lock(&shared);
+            if monitor.wants_updates() && answers.unanswered().is_empty() {
+                let outcome = summary::outcome(case, &answers, false);
+                drop(answers);
+                monitor.update(outcome);
+            }
+        };
+        let mut side = self
+            .run(&study, Relay { monitor, light: &light, table: &table, publish: &publish, side: Mutex::default() })?;
+        let mut answers = shared.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let unanswered = answers.unanswered().len();
+        ensure!(
+            unanswered == 0,
+            "plugin {}: it gave no answer for {unanswered} of {} sensors",
+            self.record.id,
+            asked.len()
+        );
+        side.warnings.retain(|warning| !answers.warnings.contains(warning));
+        answers.warnings.append(&mut side.warnings);
+        answers.tables.append(&mut side.tables);
+        answers.files.append(&mut side.files);
+        Ok((answers, side.declined))
+    }
+
+    fn run(&mut self, study: &Study, relay: Relay) -> Result<Side> {
+        if self.plugin.manifest.needs_weather && study.hours.is_empty() {
+            bail!("plugin {} needs a weather file: give one with --weather", self.record.id);
+        }
+        self.instance.analyze(study, &relay)?;
+        // A plugin that never asks must not deliver a stale answer.
+        ensure!(!relay.monitor.is_cancelled(), Cancelled);
+        let mut side = relay.side.into_inner().unwrap_or_else(PoisonError::into_inner);
+        // They arrive in the order of the threads.
+        side.warnings.sort();
+        side.warnings.dedup();
+        side.warnings.iter_mut().for_each(|warning| *warning = format!("{}: {warning}", self.record.id));
+        Ok(side)
+    }
+}
+
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// What a plugin gives beside its answer.
+#[derive(Default)]
+struct Side {
+    warnings: Vec<String>,
+    declined: BTreeMap<u32, String>,
+    tables: BTreeMap<String, Table>,
+    files: BTreeMap<String, Vec<u8>>,
+}
+
+/// Passes a plugin's answer on as it comes, and keeps the rest.
+struct Relay<'a> {
+    monitor: &'a dyn Monitor,
+    light: &'a (dyn Fn(Light) -> Result<()> + Sync),
+    table: &'a (dyn Fn(Table) -> Result<()> + Sync),
+    publish: &'a (dyn Fn() + Sync),
+    side: Mutex<Side>,
+}
+
+impl Sink for Relay<'_> {
+    fn progress(&self, fraction: f32) {
+        self.monitor.progress(fraction);
+    }
+
+    fn is_cancelled(&self) -> bool {
+        self.monitor.is_cancelled()
+    }
+
+    fn warn(&self, text: &str) {
+        lock(&self.side).warnings.push(text.into());
+    }
+
+    fn put_table(&self, name: &str, table: Table) -> Result<()> {
+        if name.is_empty() {
+            return (self.table)(table);
+        }
+        lock(&self.side).tables.insert(name.into(), table);
+        Ok(())
+    }
+
+    fn put_file(&self, name: &str, bytes: &[u8]) -> Result<()> {
+        lock(&self.side).files.insert(name.into(), bytes.into());
+        Ok(())
+    }
+
+    fn put_light(&self, light: Light) -> Result<()> {
+        (self.light)(light)
+    }
+
+    fn publish(&self) {
+        (self.publish)();
+    }
+
+    fn decline(&self, room: u32, reason: &str) -> Result<()> {
+        lock(&self.side).declined.insert(room, reason.into());
+        Ok(())
+    }
+}

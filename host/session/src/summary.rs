@@ -1,0 +1,116 @@
+//! From each sensor's answers to the result that the user sees.
+
+use std::collections::BTreeMap;
+
+use fanlight_metrics::{Metrics, area_weights, summarise_room};
+use fanlight_schemas::{Analysis, Column, Provenance, Room, RoomResult, Scene, Table};
+
+use crate::answers::{Answers, ERROR_SUFFIX, Series};
+use crate::{Case, Outcome};
+
+/// Nine in ten normal errors lie within this many standard errors.
+const NINETY_PERCENT: f64 = 1.645;
+/// A room with a lower mean daylight factor is told why it is dark.
+const DARK_DF_PERCENT: f64 = 0.01;
+
+/// Each sensor's index, by its room's id.
+pub(crate) fn sensors_by_room(scene: &Scene) -> BTreeMap<&str, Vec<usize>> {
+    let mut by_room: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
+    for (index, sensor) in scene.sensors.iter().enumerate() {
+        by_room.entry(&sensor.room).or_default().push(index);
+    }
+    by_room
+}
+
+/// `answers` must cover every sensor.
+pub(crate) fn outcome(case: &Case, answers: &Answers, is_final: bool) -> Outcome {
+    let metrics = table(answers);
+    let mut warnings = case.warnings.clone();
+    warnings.extend(answers.warnings.iter().cloned());
+    let analysis = Analysis {
+        name: case.scene.name.clone(),
+        revision: case.design.revision,
+        is_final,
+        provenance: Provenance { plugins: answers.plugins.clone(), ..case.provenance.clone() },
+        rooms: rooms(case, answers, &metrics, is_final),
+        sensors: case.scene.sensors.clone(),
+        answered_by: answers.answered_by.clone(),
+        metrics,
+        warnings,
+        ..Analysis::default()
+    };
+    Outcome { analysis, scene: case.scene.clone(), tables: answers.tables.clone(), files: answers.files.clone() }
+}
+
+/// The usual metrics, a plugin's own, their standard errors and, for estimates, their 90% intervals.
+fn table(answers: &Answers) -> Table {
+    let mut whole: Vec<&Series> =
+        answers.series.iter().filter(|series| !series.values.iter().any(|v| v.is_nan())).collect();
+    whole.sort_by_key(|series| {
+        let metric = series.name.strip_suffix(ERROR_SUFFIX);
+        let usual = Metrics::COLUMNS.iter().position(|(name, _)| *name == metric.unwrap_or(&series.name));
+        (metric.is_some(), usual.unwrap_or(usize::MAX))
+    });
+    let mut columns: Vec<_> =
+        whole.iter().map(|series| Column::numbers(&series.name, &series.unit, series.values.clone())).collect();
+    if answers.plugins.iter().any(|plugin| !plugin.physical) {
+        let named = |name: &str| whole.iter().find(|series| series.name == name);
+        for Series { name, unit, values } in &whole {
+            let Some(errors) = named(&format!("{name}{ERROR_SUFFIX}")) else { continue };
+            let most = if unit == "%" { 100.0 } else { f64::MAX };
+            for (end, step) in [("low", -NINETY_PERCENT), ("high", NINETY_PERCENT)] {
+                let bound =
+                    |(value, error): (&f64, &f64)| (value + step * error).clamp(value.min(0.0), value.max(most));
+                if named(&format!("{name}_{end}")).is_none() {
+                    columns.push(Column::numbers(
+                        format!("{name}_{end}"),
+                        unit,
+                        values.iter().zip(&errors.values).map(bound).collect(),
+                    ));
+                }
+            }
+        }
+    }
+    Table::new(columns)
+}
+
+fn rooms(case: &Case, answers: &Answers, metrics: &Table, is_final: bool) -> Vec<RoomResult> {
+    let scene = &case.scene;
+    let summarise = |room: Room, area_m2: f64, sensors: Vec<usize>| {
+        let plugin = sensors.first().map(|sensor| &answers.plugins[usize::from(answers.answered_by[*sensor])]);
+        let weights = area_weights(&scene.sensors, sensors);
+        let columns =
+            metrics.columns.iter().filter_map(|column| Some((column.name.as_str(), metrics.numbers(&column.name)?)));
+        let mut metrics = summarise_room(columns, &weights, &case.design.config.thresholds);
+        let note = if let Some(fault) = &room.incomplete {
+            metrics.clear();
+            Some(format!("incomplete: {fault}"))
+        } else if weights.is_empty() {
+            Some("not assessed: it has no sensors".into())
+        } else if is_final && !room.floors.is_empty() && metrics.get("df").is_some_and(|df| *df < DARK_DF_PERCENT) {
+            Some(fanlight_prepare::why_dark(scene, &room))
+        } else {
+            answers.declined.get(&room.id).cloned()
+        };
+        RoomResult {
+            room,
+            area_m2,
+            sensor_count: weights.len(),
+            plugin: plugin.map(|plugin| plugin.id.clone()).unwrap_or_default(),
+            is_estimate: plugin.is_some_and(|plugin| !plugin.physical),
+            note,
+            metrics,
+        }
+    };
+    let mut by_room = sensors_by_room(scene);
+    let of_room =
+        |room: &Room| summarise(room.clone(), room.area_m2(), by_room.remove(room.id.as_str()).unwrap_or_default());
+    let mut results: Vec<_> = scene.rooms.iter().map(of_room).collect();
+    // A grid that belongs to no room is summed up under its own name.
+    for (id, sensors) in by_room.into_iter().filter(|(id, _)| !id.is_empty() || scene.rooms.is_empty()) {
+        let room =
+            Room { id: id.into(), name: if id.is_empty() { "All sensors" } else { id }.into(), ..Room::default() };
+        results.push(summarise(room, sensors.iter().map(|sensor| scene.sensors[*sensor].area_m2).sum(), sensors));
+    }
+    results
+}
