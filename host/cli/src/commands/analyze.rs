@@ -1,10 +1,141 @@
+//! `fanlight analyze`, and the options that it shares with every command that studies a model.
+
+use std::io::Write;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
+use anyhow::Result;
+use fanlight_schemas::Grid;
+use fanlight_session::{Choice, Design, Edit, Files, Monitor, Outcome, REFERENCE_PLUGIN, Session, Source};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// Compute the daylight of each room and sensor of a model
+    Analyze {
+        #[command(flatten)]
+        study: StudyOptions,
+        /// The folder for the results
+        #[arg(long, value_name = "DIR", default_value = "out")]
+        out: PathBuf,
+        /// Also save each plan as an SVG file
+        #[arg(long)]
+        plans: bool,
+    },
+}
+
+#[derive(clap::Args)]
+pub struct StudyOptions {
+    /// IFC, Rhino 3dm, HBJSON or scene JSON files; several make one scene
+    #[arg(value_name = "MODEL", required = true)]
+    pub models: Vec<PathBuf>,
+    /// An EPW or WEA year; without one there is only the daylight factor
+    #[arg(long, value_name = "FILE")]
+    pub weather: Option<PathBuf>,
+    /// A plugin's id, or the path of its library or folder
+    #[arg(long, value_name = "ID|PATH", default_value = REFERENCE_PLUGIN)]
+    pub plugin: String,
+    /// A setting of the plugin
+    #[arg(long = "set", value_name = "KEY=VALUE")]
+    pub settings: Vec<String>,
+    /// Keep a predictor's answer even for rooms that it is unsure of
+    #[arg(long)]
+    pub no_fallback: bool,
+    /// The distance between sensors [default: the model's own grids, else 0.5]
+    #[arg(long, value_name = "METRES", conflicts_with = "sensors", value_parser = number_within(0.01, 100.0))]
+    pub grid: Option<f64>,
+    /// Sensors to use instead of grids: lines of x y z dx dy dz, in metres
+    #[arg(long, value_name = "FILE.pts")]
+    pub sensors: Option<PathBuf>,
+    /// True north, counter-clockwise from +Y [default: the model's]
+    #[arg(long, value_name = "DEG", allow_negative_numbers = true, value_parser = number_within(-360.0, 360.0))]
+    pub north: Option<f64>,
+    /// Visible transmittance of all glazing [default: the model's, else 0.64]
+    #[arg(long, value_name = "T", value_parser = number_within(0.0, 1.0))]
+    pub transmittance: Option<f64>,
+    /// A TOML file of roles, materials, rooms, grid and schedule
+    #[arg(long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+    /// How many threads to use [default: one for each core]
+    #[arg(long, value_name = "N")]
+    pub threads: Option<NonZeroUsize>,
+}
+
+fn number_within(least: f64, most: f64) -> impl Fn(&str) -> Result<f64, String> + Clone {
+    move |text| {
+        text.parse().ok().filter(|n| (least..=most).contains(n)).ok_or(format!("give a number from {least} to {most}"))
+    }
+}
+
+impl StudyOptions {
+    pub fn files(&self) -> Files {
+        let (weather, sensors, config) = (self.weather.clone(), self.sensors.clone(), self.config.clone());
+        Files { models: self.models.clone(), weather, sensors, config }
+    }
+
+    /// Reads the files and applies the flags, which beat them.
+    pub fn design(&self) -> Result<Design> {
+        let mut design = Design::open(&self.files(), None)?;
+        let grid = self.grid.map(|pitch_m| Edit::SetGrid(Grid { pitch_m: Some(pitch_m), ..design.config.grid }));
+        let north = self.north.map(|north_deg| Edit::SetNorth(Some(north_deg)));
+        let transmittance = self.transmittance.map(|transmittance| Edit::SetTransmittance(Some(transmittance)));
+        [grid, north, transmittance].into_iter().flatten().try_for_each(|edit| design.apply(edit))?;
+        Ok(design)
+    }
+
+    pub fn choice(&self) -> Result<Choice> {
+        let settings = fanlight_loader::parse_settings(&self.settings)?;
+        Ok(Choice { source: Source::typed(&self.plugin), settings, fallback: !self.no_fallback })
+    }
+
+    /// Starts the process's threads, this one among them, and opens the design. Call it once.
+    pub fn session(&self) -> Result<Session> {
+        let count = self.threads.map_or(0, NonZeroUsize::get);
+        rayon::ThreadPoolBuilder::new().num_threads(count).use_current_thread().build_global()?;
+        Ok(Session::new(self.design()?))
+    }
+}
+
+/// A bar on standard error, if that is a terminal. It goes when this does.
+pub struct Progress(ProgressBar);
+
+impl Progress {
+    const STEPS: u64 = 1000;
+
+    pub fn new() -> Self {
+        let style =
+            ProgressStyle::with_template("{wide_bar} {percent:>3}%  {eta} left").expect("the template is fixed");
+        Self(ProgressBar::new(Self::STEPS).with_style(style).with_finish(ProgressFinish::AndClear))
+    }
+}
+
+impl Monitor for Progress {
+    fn progress(&self, fraction: f32) {
+        self.0.set_position((fraction * Self::STEPS as f32) as u64);
+    }
+}
+
+pub fn print_warnings(warnings: &[String]) {
+    for warning in warnings {
+        eprintln!("warning: {}", fanlight_report::printable(warning));
+    }
+}
 
 impl Command {
-    pub fn run(self) -> anyhow::Result<ExitCode> {
-        match self {}
+    pub fn run(self) -> Result<ExitCode> {
+        let Self::Analyze { study, out, plans } = self;
+        let choice = study.choice()?;
+        let session = study.session()?;
+        let Outcome { analysis, scene, tables, mut files } = session.analyze(&choice, &Progress::new())?;
+        files.extend(tables.iter().map(|(name, table)| (format!("{name}.csv"), fanlight_tables::to_csv(table))));
+        if plans {
+            files.extend(fanlight_report::Plans::new(&scene, &analysis).files());
+        }
+        fanlight_report::write(&out, &scene, &analysis, &files)?;
+        print_warnings(&analysis.warnings);
+        writeln!(std::io::stdout(), "{}", fanlight_report::room_table(&analysis))?;
+        eprintln!("The report is {}", out.join(fanlight_report::REPORT_FILE).display());
+        Ok(ExitCode::SUCCESS)
     }
 }
