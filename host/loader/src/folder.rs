@@ -24,7 +24,10 @@ pub fn platform() -> String {
 /// Names become file names, so they may lead nowhere else on any platform.
 pub fn check_name(name: &str) -> Result<()> {
     let plain = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte));
-    ensure!(plain && (1..=100).contains(&name.len()) && !name.starts_with('.'), "{name:?} is not a plain file name");
+    let stem = name.split('.').next().unwrap_or_default().to_ascii_lowercase();
+    let is_windows_device = matches!(stem.as_bytes(), b"con" | b"prn" | b"aux" | b"nul")
+        || matches!(stem.as_bytes(), [b'c', b'o', b'm', b'0'..=b'9'] | [b'l', b'p', b't', b'0'..=b'9']);
+    ensure!(plain && !stem.is_empty() && name.len() <= 100 && !is_windows_device, "{name:?} is not a plain file name");
     Ok(())
 }
 

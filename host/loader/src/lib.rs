@@ -72,6 +72,10 @@ impl Plugin {
         bundled::all().iter().map(Self::bundled).chain(installed).collect()
     }
 
+    pub fn is_bundled(id: &str) -> bool {
+        bundled::find(id).is_some()
+    }
+
     fn bundled((manifest, entry): &(Manifest, Entry)) -> Self {
         Self { manifest: manifest.clone(), origin: Origin::Bundled(*entry) }
     }

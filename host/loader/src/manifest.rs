@@ -12,6 +12,7 @@ use crate::settings;
 pub(crate) fn is_id(text: &str) -> bool {
     let plain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit();
     text.len() <= 64
+        && check_name(text).is_ok()
         && text.starts_with(plain)
         && text.ends_with(plain)
         && text.chars().all(|c| plain(c) || "-.".contains(c))

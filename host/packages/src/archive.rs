@@ -1,0 +1,83 @@
+//! The `.flplugin` file: a zip of a plugin's files, with a list of their checksums.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io::{Read, Write};
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use fanlight_schemas::Version;
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+use zip::write::SimpleFileOptions;
+use zip::{ZipArchive, ZipWriter};
+
+use crate::contents::{Contents, check_place, write_file};
+
+const INDEX: &str = "package.json";
+const MAX_FILES: usize = 1000;
+/// Unpacked, in all.
+const MAX_BYTES: u64 = 2 << 30;
+
+#[derive(Serialize, Deserialize)]
+struct Index {
+    format_version: Version<1>,
+    sha256: BTreeMap<String, String>,
+}
+
+fn checksum(bytes: &[u8]) -> String {
+    format!("{:x}", Sha256::digest(bytes))
+}
+
+/// The same files always give the same bytes.
+pub(crate) fn write(contents: &Contents, path: &Path) -> Result<()> {
+    let files = || contents.0.iter().filter(|(name, _)| *name != INDEX).map(|(name, bytes)| (name.as_str(), bytes));
+    let sha256 = files().map(|(name, bytes)| (name.into(), checksum(bytes))).collect();
+    let index = serde_json::to_vec_pretty(&Index { format_version: Version, sha256 })?;
+    let folder = path.parent().unwrap_or(path);
+    fs::create_dir_all(folder)?;
+    // An ordinary file, since others are to read it and a temporary one is private.
+    let mut partial = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+    let mut zip = ZipWriter::new(partial.as_file_mut());
+    for (name, bytes) in [(INDEX, &index)].into_iter().chain(files()) {
+        zip.start_file(name, SimpleFileOptions::default().last_modified_time(zip::DateTime::DEFAULT))?;
+        zip.write_all(bytes)?;
+    }
+    zip.finish()?;
+    partial.persist(path)?;
+    Ok(())
+}
+
+/// Writes only plain files, and only inside `folder`: links and permissions in the archive count for nothing.
+pub(crate) fn extract(file: File, folder: &Path) -> Result<()> {
+    let mut zip = ZipArchive::new(file).ok().context("it is not a plugin archive, or is cut short")?;
+    ensure!(zip.len() <= MAX_FILES, "it holds more than {MAX_FILES} files");
+    let mut left = MAX_BYTES;
+    let mut names = Vec::new();
+    for position in 0..zip.len() {
+        let entry = zip.by_index_raw(position)?;
+        left = left.checked_sub(entry.size()).with_context(|| format!("it unpacks to over {} GB", MAX_BYTES >> 30))?;
+        if !entry.is_dir() {
+            let name = String::from_utf8_lossy(entry.name_raw()).into_owned();
+            check_place(&name)?;
+            names.push(name);
+        }
+    }
+    let mut read = |name: &str| {
+        let entry = zip.by_name(name).ok().with_context(|| format!("it lacks {name}"))?;
+        let (size, mut bytes) = (entry.size(), Vec::new());
+        entry.take(size).read_to_end(&mut bytes).with_context(|| format!("{name} in it is damaged"))?;
+        anyhow::Ok(bytes)
+    };
+    let index: Index = serde_json::from_slice(&read(INDEX)?).context(INDEX)?;
+    if let Some(stray) = names.iter().find(|name| *name != INDEX && !index.sha256.contains_key(*name)) {
+        anyhow::bail!("{stray} in it has no checksum");
+    }
+    for (name, expected) in &index.sha256 {
+        check_place(name)?;
+        let bytes = read(name)?;
+        ensure!(checksum(&bytes) == *expected, "{name} in it does not match its checksum");
+        write_file(&folder.join(name), bytes)?;
+    }
+    Ok(())
+}
