@@ -8,7 +8,7 @@ use fanlight_sdk::ffi::entry;
 
 use crate::native::Entry;
 
-const ENTRIES: &[&FlEntry] = &[];
+const ENTRIES: &[&FlEntry] = &[entry::<fanlight_energy::Energy>()];
 
 pub(crate) fn all() -> &'static [(Manifest, Entry)] {
     static ALL: LazyLock<Vec<(Manifest, Entry)>> = LazyLock::new(|| {
@@ -25,4 +25,15 @@ pub(crate) fn find(id: &str) -> Option<&'static (Manifest, Entry)> {
 /// It is nothing without a folder, so it has no id by which anyone could start it.
 pub(crate) fn onnx_runner() -> Entry {
     Entry::linked(entry::<fanlight_onnx_runner::Runner>())
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn bundled_manifests_keep_the_rules_for_all() {
+        for (manifest, _) in super::all() {
+            crate::manifest::check(manifest).unwrap();
+            assert!(!manifest.licence.is_empty() && !manifest.description.is_empty(), "{}", manifest.id);
+        }
+    }
 }

@@ -37,7 +37,10 @@ impl Contents {
             return Ok(contents);
         };
         for place in entries(&folder.join(LIBRARIES)).iter().filter(|place| name_of(place) != platform()) {
-            for file in entries(place).iter().filter(|file| file.extension().is_some_and(|e| e == "so" || e == "dll" || e == "dylib")) {
+            for file in entries(place)
+                .iter()
+                .filter(|file| file.extension().is_some_and(|e| e == "so" || e == "dll" || e == "dylib"))
+            {
                 contents.add(format!("{LIBRARIES}/{}/{}", name_of(place), name_of(file)), file)?;
             }
         }

@@ -35,7 +35,9 @@ fn add_room(scene: &mut Scene, index: usize, window_width_m: f64) {
         scene.meshes.push(Mesh { id, role, vertices_m: corners.into(), triangles, ..Mesh::default() });
     };
     let level = |z| [[west, 0.0, z], [east, 0.0, z], [east, ROOM_M, z], [west, ROOM_M, z]];
-    let upright = |[x0, y0]: [f64; 2], [x1, y1]: [f64; 2], low, high| [[x0, y0, low], [x1, y1, low], [x1, y1, high], [x0, y0, high]];
+    let upright = |[x0, y0]: [f64; 2], [x1, y1]: [f64; 2], low, high| {
+        [[x0, y0, low], [x1, y1, low], [x1, y1, high], [x0, y0, high]]
+    };
     add(Role::Floor, level(0.0));
     add(Role::Ceiling, level(HEIGHT_M));
     let [left, right] = [-0.5, 0.5].map(|side| [west + ROOM_M / 2.0 + side * window_width_m, 0.0]);

@@ -17,7 +17,11 @@ const WORKSPACE: &str = include_str!("../../../Cargo.toml");
 static SDK: [(&str, &str, Dir); 3] = [
     ("schemas", include_str!("../../../schemas/Cargo.toml"), include_dir!("$CARGO_MANIFEST_DIR/../../schemas/src")),
     ("sdk/abi", include_str!("../../../sdk/abi/Cargo.toml"), include_dir!("$CARGO_MANIFEST_DIR/../../sdk/abi/src")),
-    ("sdk/plugin", include_str!("../../../sdk/plugin/Cargo.toml"), include_dir!("$CARGO_MANIFEST_DIR/../../sdk/plugin/src")),
+    (
+        "sdk/plugin",
+        include_str!("../../../sdk/plugin/Cargo.toml"),
+        include_dir!("$CARGO_MANIFEST_DIR/../../sdk/plugin/src"),
+    ),
 ];
 /// What a template has in place of the new plugin's id.
 const PLACEHOLDER: &str = "my-plugin";

@@ -132,7 +132,10 @@ impl Answer {
             }
         }
         let (table, missing) = (record.tables.get(""), light.iter().filter(|light| light.is_none()).count());
-        ensure!(missing == 0 || table.is_some() && record.light.is_empty(), "it left {missing} of {row_count} unanswered");
+        ensure!(
+            missing == 0 || table.is_some() && record.light.is_empty(),
+            "it left {missing} of {row_count} unanswered"
+        );
         Ok(Self { table: serde_json::to_string(&table)?, light, declined: record.declined.keys().copied().collect() })
     }
 }

@@ -6,6 +6,9 @@ use anyhow::Context;
 use fanlight_onnx::{BATCH_ROWS, Feature, Model};
 use fanlight_sdk::schemas::{ModelInput, OnnxModel};
 use fanlight_sdk::{Column, Host, Result, Table, Values, bail};
+use jiff::civil::{DateTime, Time};
+use jiff::tz::Offset;
+use jiff::{SignedDuration, Timestamp};
 
 use crate::outputs::{Place, locate};
 
@@ -14,7 +17,7 @@ const JOB_ROWS: usize = 8 * BATCH_ROWS;
 const OUTSIDE_RANGE: &str = "outside_range";
 
 enum Cells<'a> {
-    Numbers(&'a [f64]),
+    Numbers(Cow<'a, [f64]>),
     Text(Cow<'a, [String]>),
 }
 
@@ -40,10 +43,10 @@ pub fn predict(spec: &OnnxModel, model: &Model, table: &Table, host: &dyn Host) 
         spec.outputs.iter().map(|output| Column::numbers(&output.name, &output.unit, vec![])).collect();
     for part in parts {
         for (column, more) in columns.iter_mut().zip(part) {
-            match (&mut column.values, more) {
-                (Values::Numbers(all), Values::Numbers(more)) => all.extend(more),
-                (Values::Text(all), Values::Text(more)) => all.extend(more),
-                (all, first) => *all = first,
+            if column.values.is_empty() {
+                column.values = more;
+            } else {
+                column.values.extend(Some(&more), more.len());
             }
         }
     }
@@ -70,7 +73,13 @@ impl Cells<'_> {
 fn cells<'a>(table: &'a Table, input: &ModelInput, is_text: bool) -> Result<Cells<'a>> {
     let name = &input.name;
     let in_any_case = || table.columns.iter().find(|column| column.name.to_lowercase() == name.to_lowercase());
-    let column = table.column(name).or_else(in_any_case).with_context(|| {
+    let column = table.column(name).or_else(in_any_case);
+    if column.is_none()
+        && let Some(numbers) = calendar(table, name)
+    {
+        return Ok(Cells::Numbers(numbers.into()));
+    }
+    let column = column.with_context(|| {
         let names: Vec<_> = table.columns.iter().map(|column| column.name.as_str()).collect();
         format!("it needs the column {name:?}, but the table has {}", names.join(", "))
     })?;
@@ -79,9 +88,27 @@ fn cells<'a>(table: &'a Table, input: &ModelInput, is_text: bool) -> Result<Cell
         Values::Numbers(numbers) if is_text => {
             Cells::Text(numbers.iter().map(|n| if n.is_nan() { String::new() } else { n.to_string() }).collect())
         }
-        Values::Numbers(numbers) => Cells::Numbers(numbers),
+        Values::Numbers(numbers) => Cells::Numbers(numbers.into()),
         Values::Text(_) => bail!("the column {name:?} holds text, but the model takes numbers"),
         Values::Times { .. } => bail!("the column {name:?} holds times, which the model does not take"),
+    })
+}
+
+/// An input that the table's first column of times gives, by the clock as written.
+fn calendar(table: &Table, name: &str) -> Option<Vec<f64>> {
+    let part: fn(DateTime) -> f64 = match name {
+        "hour_of_day" => |time| time.time().duration_since(Time::midnight()).as_secs_f64() / 3600.0,
+        "day_of_week" => |time| time.weekday().to_monday_zero_offset().into(),
+        "day_of_year" => |time| time.day_of_year().into(),
+        _ => return None,
+    };
+    let of = |clock_s: &f64| {
+        let instant = SignedDuration::try_from_secs_f64(*clock_s).and_then(Timestamp::from_duration);
+        instant.map_or(f64::NAN, |instant| part(Offset::UTC.to_datetime(instant)))
+    };
+    table.columns.iter().find_map(|column| match &column.values {
+        Values::Times { clock_s, .. } => Some(clock_s.iter().map(of).collect()),
+        _ => None,
     })
 }
 

@@ -96,7 +96,8 @@ impl Action {
             }
             Self::Pack { path, out } => {
                 let package = fanlight_packages::pack(&path, &out)?;
-                let platforms = if package.platforms.is_empty() { "every platform".into() } else { package.platforms.join(", ") };
+                let platforms =
+                    if package.platforms.is_empty() { "every platform".into() } else { package.platforms.join(", ") };
                 eprintln!("Packed for {platforms}.");
                 println!("{}", package.path.display());
             }

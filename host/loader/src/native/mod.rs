@@ -39,13 +39,20 @@ impl Entry {
     pub(crate) fn load(path: &Path) -> Result<Self> {
         // Absolute, so that the system does not search its own folders.
         let path = path.canonicalize()?;
-        // SAFETY: nothing makes foreign code sound; the user chose to run it. The version leads every
-        // version of the table, and the rest is read only once that and the size are known to match.
+        // SAFETY: nothing makes foreign code sound; the user chose to run it.
         unsafe {
-            let library =
-                Box::leak(Box::new(libloading::Library::new(&path).context("it is not a library for this platform")?));
-            let export = library.get::<unsafe extern "C" fn() -> *const FlEntry>(b"fanlight_plugin");
-            let pointer = export.ok().context("it is not a Fanlight plugin: it exports no `fanlight_plugin`")?();
+            let library = libloading::Library::new(&path).context("it is not a library that this platform can load")?;
+            let export =
+                Box::leak(Box::new(library)).get::<unsafe extern "C" fn() -> *const FlEntry>(b"fanlight_plugin");
+            Self::accept(export.ok().context("it is not a Fanlight plugin: it exports no `fanlight_plugin`")?())
+        }
+    }
+
+    /// `pointer` must be null, or point to an entry table of some version that is never freed.
+    unsafe fn accept(pointer: *const FlEntry) -> Result<Self> {
+        // SAFETY: the version leads every version of the table, and the rest is read only once that and the
+        // size are known to match.
+        unsafe {
             ensure!(!pointer.is_null() && pointer.is_aligned(), "its `fanlight_plugin` gave no entry table");
             let (major, minor) = ((*pointer).abi_major, (*pointer).abi_minor);
             ensure!(
@@ -121,5 +128,22 @@ impl Drop for NativeInstance {
             // SAFETY: the state is this plugin's own, and is not used again.
             unsafe { destroy(self.state) }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_rust_plugin_with_other_structs_is_refused_in_one_line() {
+        let accept = |layout: &'static TypeLayout| {
+            let entry = FlEntry { rust_layout: std::ptr::from_ref(layout).cast(), ..*crate::bundled::onnx_runner().0 };
+            // SAFETY: the table is leaked.
+            unsafe { Entry::accept(Box::leak(Box::new(entry))) }.map(drop).map_err(|error| format!("{error:#}"))
+        };
+        assert_eq!(accept(abi::Layout1_0::LAYOUT), Ok(()));
+        let refusal = accept(FlEntry::LAYOUT).unwrap_err();
+        assert!(refusal.contains("changed ABI structs") && refusal.lines().count() == 1, "{refusal}");
     }
 }
