@@ -81,3 +81,56 @@ pub(crate) fn extract(file: File, folder: &Path) -> Result<()> {
     }
     Ok(())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Unpacks an archive of `files` with checksums for `listed`. Gives the error, and all that lies beside the target.
+    fn unpack(files: &[(&str, &str)], listed: &[(&str, &str)], version: u32) -> (String, Vec<String>) {
+        let root = tempfile::tempdir().unwrap();
+        let mut zip = ZipWriter::new(tempfile::tempfile().unwrap());
+        let sha256: BTreeMap<_, _> = listed.iter().map(|(name, text)| (name, checksum(text.as_bytes()))).collect();
+        let index = serde_json::json!({"format_version": version, "sha256": sha256}).to_string();
+        for (name, text) in files.iter().chain([&(INDEX, index.as_str())]) {
+            if *name == "link" {
+                zip.add_symlink(name, text, SimpleFileOptions::default()).unwrap();
+            } else {
+                zip.start_file(name, SimpleFileOptions::default()).unwrap();
+                zip.write_all(text.as_bytes()).unwrap();
+            }
+        }
+        let target = root.path().join("target");
+        fs::create_dir(&target).unwrap();
+        let error = extract(zip.finish().unwrap(), &target).err().map(|error| format!("{error:#}"));
+        assert!(!target.join("link").is_symlink());
+        let beside = root.path().read_dir().unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
+        (error.unwrap_or_default(), beside.collect())
+    }
+
+    #[test]
+    fn no_name_leads_out_of_the_folder() {
+        for name in ["../a", "lib/../../a", "lib/../a", "/lib/a", "..\\a", "C:a", "a/b", "NUL.txt", ".hidden", ""] {
+            let (error, beside) = unpack(&[(name, "x")], &[(name, "x")], 1);
+            assert!(error.contains("not a place"), "{name}: {error}");
+            assert_eq!(beside, ["target"]);
+        }
+    }
+
+    #[test]
+    fn a_link_becomes_a_plain_file() {
+        assert_eq!(unpack(&[("link", "..")], &[("link", "..")], 1).0, "");
+    }
+
+    #[test]
+    fn every_file_must_match_a_checksum() {
+        assert!(unpack(&[("a", "changed")], &[("a", "x")], 1).0.contains("does not match"));
+        assert!(unpack(&[("a", "x"), ("b", "x")], &[("a", "x")], 1).0.contains("b in it has no checksum"));
+        assert!(unpack(&[], &[("a", "x")], 1).0.contains("lacks a"));
+    }
+
+    #[test]
+    fn a_later_format_is_refused() {
+        assert!(unpack(&[], &[], 2).0.contains("format version 2"));
+    }
+}

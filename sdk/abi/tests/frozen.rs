@@ -51,9 +51,29 @@ fn the_layout_is_as_released() {
         ($($name:ty),*) => { [$(<$name>::LAYOUT),*] };
     }
     let layouts = layouts!(
-        Layout1_0, FlEntry, FlHost, FlJob, FlText, FlColumn, FlTable, FlSetting, FlStudy, FlConditions, FlSurface,
-        FlTriangle, FlRoom, FlRing, FlSensor, FlHour, FlLight, FlSunHit, FlRay, FlHit, FlLightExtension,
-        FlRaysExtension, FlRoomsExtension
+        Layout1_0,
+        FlEntry,
+        FlHost,
+        FlJob,
+        FlText,
+        FlColumn,
+        FlTable,
+        FlSetting,
+        FlStudy,
+        FlConditions,
+        FlSurface,
+        FlTriangle,
+        FlRoom,
+        FlRing,
+        FlSensor,
+        FlHour,
+        FlLight,
+        FlSunHit,
+        FlRay,
+        FlHit,
+        FlLightExtension,
+        FlRaysExtension,
+        FlRoomsExtension
     );
     let found = layouts.map(|layout| format!("{} {}/{}", layout.name(), layout.size(), layout.alignment())).join(", ");
     assert_eq!(

@@ -27,6 +27,7 @@ extern "C"
 FL_EXPORT const FlEntry *fanlight_plugin(void);"#;
 
 #[test]
+#[allow(clippy::field_reassign_with_default, reason = "the config has private fields")]
 fn header_is_current() {
     let ids = [("LIGHT", FL_LIGHT_EXTENSION), ("RAYS", FL_RAYS_EXTENSION), ("ROOMS", FL_ROOMS_EXTENSION)];
     let ids: String = ids.map(|(name, id)| format!("\n#define FL_{name}_EXTENSION \"{id}\"")).concat();

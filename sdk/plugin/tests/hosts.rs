@@ -67,7 +67,18 @@ fn run(seed: u64, extra_bytes: usize) -> (i32, Vec<String>) {
     let heard = Heard::default();
     let (struct_size, context) = (size_of::<FlHost>() + extra_bytes, from_ref(&heard).cast());
     let thread_budget = 1;
-    let host = FlHost { struct_size, context, thread_budget, parallel_for, progress, is_cancelled, message, put_table, put_file, extension };
+    let host = FlHost {
+        struct_size,
+        context,
+        thread_budget,
+        parallel_for,
+        progress,
+        is_cancelled,
+        message,
+        put_table,
+        put_file,
+        extension,
+    };
     let (plugin, mut study, mut instance) = (entry::<Sample>(), Study::default(), null_mut());
     study.conditions.seed = seed;
     // SAFETY: the calls are those of the ABI, in its order.
