@@ -32,7 +32,8 @@ pub use design::{Design, Edit, Files};
 pub use fanlight_loader::Source;
 pub use fanlight_sdk::Cancelled;
 pub use session::Session;
-pub use solver::{Choice, REFERENCE_PLUGIN, Solver};
+pub use solver::{Choice, REFERENCE_PLUGIN, Remarks, Solver};
+pub use summary::sensors_by_room;
 
 /// Watches a run, from any of its threads. `()` watches nothing.
 pub trait Monitor: Sync {

@@ -77,13 +77,13 @@ impl Solver {
     }
 
     /// Hands `take` each block of the study's light, once, on the plugin's threads and in no fixed order.
-    /// No other plugin stands in. Gives the plugin's warnings.
+    /// No other plugin stands in.
     pub fn light(
         &mut self,
         study: &Study,
         monitor: &dyn Monitor,
         take: &(dyn Fn(Light) -> Result<()> + Sync),
-    ) -> Result<Vec<String>> {
+    ) -> Result<Remarks> {
         let given = Mutex::new(vec![false; study.sensors.len()]);
         let once = |light: Light| {
             let mut given = lock(&given);
@@ -92,14 +92,16 @@ impl Solver {
             drop(given);
             take(light)
         };
-        let side = self
-            .run(study, Relay { monitor, light: &once, table: &|_| Ok(()), publish: &|| (), side: Mutex::default() })?;
+        let remarks = self.run(
+            study,
+            Relay { monitor, light: &once, table: &|_| Ok(()), publish: &|| (), remarks: Mutex::default() },
+        )?;
         ensure!(
             !lock(&given).contains(&false),
             "plugin {} gives finished metrics, not the hourly light that this needs",
             self.record.id
         );
-        Ok(side.warnings)
+        Ok(remarks)
     }
 
     /// Answers the sensors that have no answer yet.
@@ -165,8 +167,10 @@ impl Solver {
                 monitor.update(outcome);
             }
         };
-        let mut side = self
-            .run(&study, Relay { monitor, light: &light, table: &table, publish: &publish, side: Mutex::default() })?;
+        let mut remarks = self.run(
+            &study,
+            Relay { monitor, light: &light, table: &table, publish: &publish, remarks: Mutex::default() },
+        )?;
         let mut answers = shared.into_inner().unwrap_or_else(PoisonError::into_inner);
         let unanswered = answers.unanswered().len();
         ensure!(
@@ -175,26 +179,26 @@ impl Solver {
             self.record.id,
             asked.len()
         );
-        side.warnings.retain(|warning| !answers.warnings.contains(warning));
-        answers.warnings.append(&mut side.warnings);
-        answers.tables.append(&mut side.tables);
-        answers.files.append(&mut side.files);
-        Ok((answers, side.declined))
+        remarks.warnings.retain(|warning| !answers.warnings.contains(warning));
+        answers.warnings.append(&mut remarks.warnings);
+        answers.tables.append(&mut remarks.tables);
+        answers.files.append(&mut remarks.files);
+        Ok((answers, remarks.declined))
     }
 
-    fn run(&mut self, study: &Study, relay: Relay) -> Result<Side> {
+    fn run(&mut self, study: &Study, relay: Relay) -> Result<Remarks> {
         if self.plugin.manifest.needs_weather && study.hours.is_empty() {
             bail!("plugin {} needs a weather file: give one with --weather", self.record.id);
         }
         self.instance.analyze(study, &relay)?;
         // A plugin that never asks must not deliver a stale answer.
         ensure!(!relay.monitor.is_cancelled(), Cancelled);
-        let mut side = relay.side.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let mut remarks = relay.remarks.into_inner().unwrap_or_else(PoisonError::into_inner);
         // They arrive in the order of the threads.
-        side.warnings.sort();
-        side.warnings.dedup();
-        side.warnings.iter_mut().for_each(|warning| *warning = format!("{}: {warning}", self.record.id));
-        Ok(side)
+        remarks.warnings.sort();
+        remarks.warnings.dedup();
+        remarks.warnings.iter_mut().for_each(|warning| *warning = format!("{}: {warning}", self.record.id));
+        Ok(remarks)
     }
 }
 
@@ -204,11 +208,12 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 /// What a plugin gives beside its answer.
 #[derive(Default)]
-struct Side {
-    warnings: Vec<String>,
-    declined: BTreeMap<u32, String>,
-    tables: BTreeMap<String, Table>,
-    files: BTreeMap<String, Vec<u8>>,
+pub struct Remarks {
+    pub warnings: Vec<String>,
+    /// Why it would rather not answer a room, by the room's index.
+    pub declined: BTreeMap<u32, String>,
+    pub tables: BTreeMap<String, Table>,
+    pub files: BTreeMap<String, Vec<u8>>,
 }
 
 /// Passes a plugin's answer on as it comes, and keeps the rest.
@@ -217,7 +222,7 @@ struct Relay<'a> {
     light: &'a (dyn Fn(Light) -> Result<()> + Sync),
     table: &'a (dyn Fn(Table) -> Result<()> + Sync),
     publish: &'a (dyn Fn() + Sync),
-    side: Mutex<Side>,
+    remarks: Mutex<Remarks>,
 }
 
 impl Sink for Relay<'_> {
@@ -230,19 +235,19 @@ impl Sink for Relay<'_> {
     }
 
     fn warn(&self, text: &str) {
-        lock(&self.side).warnings.push(text.into());
+        lock(&self.remarks).warnings.push(text.into());
     }
 
     fn put_table(&self, name: &str, table: Table) -> Result<()> {
         if name.is_empty() {
             return (self.table)(table);
         }
-        lock(&self.side).tables.insert(name.into(), table);
+        lock(&self.remarks).tables.insert(name.into(), table);
         Ok(())
     }
 
     fn put_file(&self, name: &str, bytes: &[u8]) -> Result<()> {
-        lock(&self.side).files.insert(name.into(), bytes.into());
+        lock(&self.remarks).files.insert(name.into(), bytes.into());
         Ok(())
     }
 
@@ -255,7 +260,7 @@ impl Sink for Relay<'_> {
     }
 
     fn decline(&self, room: u32, reason: &str) -> Result<()> {
-        lock(&self.side).declined.insert(room, reason.into());
+        lock(&self.remarks).declined.insert(room, reason.into());
         Ok(())
     }
 }

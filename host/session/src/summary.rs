@@ -14,7 +14,7 @@ const NINETY_PERCENT: f64 = 1.645;
 const DARK_DF_PERCENT: f64 = 0.01;
 
 /// Each sensor's index, by its room's id.
-pub(crate) fn sensors_by_room(scene: &Scene) -> BTreeMap<&str, Vec<usize>> {
+pub fn sensors_by_room(scene: &Scene) -> BTreeMap<&str, Vec<usize>> {
     let mut by_room: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
     for (index, sensor) in scene.sensors.iter().enumerate() {
         by_room.entry(&sensor.room).or_default().push(index);
