@@ -100,10 +100,9 @@ fn forecast(trained: &Trained, days: usize, table: &Table, host: &dyn Host) -> R
 
     let mut answer = vec![];
     for (model, estimates) in trained.spec.models.iter().zip(&forecasts.by_model) {
-        let parts: [(_, fn(&Estimate) -> f64); 3] =
-            [("forecast", |e| e.value), ("lower", |e| e.lower), ("upper", |e| e.upper)];
-        for (name, part) in parts {
-            let value = |place: &Option<Place>| place.map_or(f64::NAN, |at| tidy(part(&estimates[at.hour]) * at.share));
+        for (part, name) in ["forecast", "lower", "upper"].into_iter().enumerate() {
+            let of = |Estimate { value, lower, upper, .. }| [value, lower, upper][part];
+            let value = |place: &Option<Place>| place.map_or(f64::NAN, |at| tidy(of(estimates[at.hour]) * at.share));
             let name = format!("{name}_{}", label(model.horizon_h));
             answer.push(Column::numbers(name, "", log.places.iter().map(value).collect()));
         }

@@ -1,0 +1,10 @@
+//! Runs tables through plugins, for the command line and the server alike, and presents what they find.
+
+mod files;
+mod findings;
+mod plot;
+mod prediction;
+
+pub use files::OutputFile;
+pub use findings::Findings;
+pub use prediction::Prediction;

@@ -1,0 +1,101 @@
+//! Running sums for the monthly summary and the day-by-hour chart. They do not grow with the count of readings.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use fanlight_readings::{DAY_S, HOUR_S, civil, round};
+use fanlight_sdk::schemas::DATE_UNIT;
+use fanlight_sdk::{Column, Table};
+
+use crate::score::MAX_LUX;
+
+/// The chart shows this many days, up to the last reading.
+const CHART_DAYS: i64 = 731;
+
+#[derive(Clone, Copy, Default)]
+struct Sums {
+    count: f64,
+    lux: f64,
+    vc: f64,
+    not_negative: f64,
+    too_bright: f64,
+}
+
+impl Sums {
+    fn add(&mut self, more: &Self) {
+        self.count += more.count;
+        self.lux += more.lux;
+        self.vc += more.vc;
+        self.not_negative += more.not_negative;
+        self.too_bright += more.too_bright;
+    }
+}
+
+pub struct Summary {
+    occupied_h: Range<f64>,
+    /// Over occupied hours, by year and month.
+    months: BTreeMap<(i16, i8), Sums>,
+    /// By day from 1970: each hour's sum of scores and count.
+    days: BTreeMap<i64, [[f64; 2]; 24]>,
+}
+
+impl Summary {
+    /// Hours that end before they start run through midnight.
+    pub fn new(occupied_h: Range<f64>) -> Self {
+        Self { occupied_h, months: BTreeMap::new(), days: BTreeMap::new() }
+    }
+
+    /// `clock_s` is the building's own clock.
+    pub fn add(&mut self, clock_s: &[f64], lux: &[f64], vc: &[f64]) {
+        let day_of = |clock_s: &f64| (clock_s / DAY_S).floor() as i64;
+        let Range { start: from, end: until } = self.occupied_h;
+        let mut end = 0;
+        for run in clock_s.chunk_by(|a, b| day_of(a) == day_of(b) && a.is_nan() == b.is_nan()) {
+            end += run.len();
+            let Some(date) = civil(run[0]) else { continue };
+            let (day, mut occupied) = (day_of(&run[0]), Sums::default());
+            let hours = self.days.entry(day).or_default();
+            for row in (end - run.len()..end).filter(|row| vc[*row].is_finite()) {
+                let hour = (clock_s[row] - day as f64 * DAY_S) / HOUR_S;
+                let cell = &mut hours[(hour as usize).min(23)];
+                *cell = [cell[0] + vc[row], cell[1] + 1.0];
+                if if from < until { (from..until).contains(&hour) } else { !(until..from).contains(&hour) } {
+                    let [not_negative, too_bright] = [vc[row] >= 0.0, lux[row] > MAX_LUX].map(f64::from);
+                    occupied.add(&Sums { count: 1.0, lux: lux[row], vc: vc[row], not_negative, too_bright });
+                }
+            }
+            self.months.entry((date.year(), date.month())).or_default().add(&occupied);
+            if self.days.len() > CHART_DAYS as usize {
+                self.days.pop_first();
+            }
+        }
+    }
+
+    pub fn monthly(&self) -> Table {
+        let column = |name, decimals, value: fn(&Sums) -> f64| {
+            Column::numbers(name, "", self.months.values().map(|sums| round(value(sums), decimals)).collect())
+        };
+        Table::new(vec![
+            Column::text("month", self.months.keys().map(|(year, month)| format!("{year}-{month:02}")).collect()),
+            column("occupied_readings", 0, |sums| sums.count),
+            column("mean_lux", 0, |sums| sums.lux / sums.count),
+            column("mean_vc", 3, |sums| sums.vc / sums.count),
+            column("vc_0_or_more_pct", 1, |sums| 100.0 * sums.not_negative / sums.count),
+            column("over_2000_lux_pct", 1, |sums| 100.0 * sums.too_bright / sums.count),
+        ])
+    }
+
+    /// A row for each day and a column for each hour.
+    pub fn day_by_hour(&self) -> Table {
+        let last = self.days.keys().next_back().copied().unwrap_or(0);
+        let first = self.days.range(last - CHART_DAYS + 1..).next().map_or(1, |(day, _)| *day);
+        let midnights: Vec<_> = (first..=last).map(|day| day as f64 * DAY_S).collect();
+        let blanks = vec![f64::NAN; midnights.len()];
+        let dates = Column { unit: DATE_UNIT.into(), ..Column::times("date", midnights, blanks) };
+        let hours = (0..24).map(|hour| {
+            let mean = |day| self.days.get(&day).map_or(f64::NAN, |hours| round(hours[hour][0] / hours[hour][1], 3));
+            Column::numbers(format!("{hour:02}:00"), "vc", (first..=last).map(mean).collect())
+        });
+        Table::new([dates].into_iter().chain(hours).collect())
+    }
+}

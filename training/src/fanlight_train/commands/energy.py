@@ -1,0 +1,135 @@
+"""Train forecasts of a building's energy or indoor climate on its own log.
+
+It writes a plugin folder, for `fanlight predict LOG --plugin FOLDER`.
+"""
+
+from __future__ import annotations
+
+import argparse
+import json
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import tomli_w
+
+from fanlight_train import InputError, data, export, forecast, host, plugin, task
+from fanlight_train.forecast import Forecaster, Hours
+
+#: Each day of the week has to be both trained and validated on.
+MIN_HOURS = 21 * 24
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    def hours(text: str) -> list[int]:
+        return [abs(int(each)) for each in data.names(text)]
+
+    def columns(text: str) -> list[str]:
+        return [name for name in data.names(text) if name]
+
+    add = parser.add_argument
+    add("log", type=Path, help="a table with a time and a reading at least every hour")
+    add("--out", type=Path, required=True, metavar="FOLDER", help="the plugin folder to write")
+    add("--target", metavar="COLUMN", help="the column to forecast; by default the only one named as energy")
+    add("--inputs", type=columns, metavar="A,B", help="columns known ahead, temperature first; by default the weather")
+    add("--past-inputs", type=columns, default=[], metavar="A,B", help="columns known only once measured")
+    add("--horizons", type=hours, metavar="1,24", help="hours ahead; by default 1,24, and 1,3,6,24 for a state")
+    add("--reading", choices=["energy", "register", "power", "state"], help="what the target's values are")
+    add("--learners", type=data.names, default=forecast.LEARNERS, help=f"some of {','.join(forecast.LEARNERS)}")
+    add("--time", metavar="COLUMN", help="the column of times, if there are several")
+    add("--timezone", help="the log's zone, such as Europe/London; by default its clock is taken as written")
+    add("--date-order", choices=["day-first", "month-first", "year-first"], help="if the log does not show it")
+    add("--decimal", choices=["point", "comma"], help="the decimal mark, if the log does not show it")
+    add("--id", help="the plugin's id; by default the name of --out")
+    add("--seed", type=int, default=0)
+    host.add_argument(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    name = task.plugin_id(args)
+    for learner in set(args.learners) - set(forecast.LEARNERS):
+        raise InputError(f"no learner {learner!r}; choose from {', '.join(forecast.LEARNERS)}")
+    columns, tables, warnings = features(args)
+    for warning in warnings:
+        print(f"warning: {warning}", file=sys.stderr)
+    summary = describe(columns)
+    print(summary)
+    files, models, sections = {}, [], {}
+    for label, hours in tables.items():
+        trained = forecast.train(hours, list(dict.fromkeys(args.learners)), args.seed)
+        files[f"{label}.onnx"] = export.to_onnx(trained.model, hours.x).SerializeToString()
+        models.append(
+            {"horizon_h": hours.horizon_h, "file": f"{label}.onnx", "features": hours.names, "errors": trained.errors}
+        )
+        title = f"{hours.horizon_h} h ahead" if hours.horizon_h else "Baseline, from calendar and inputs alone"
+        sections[title] = score_table(trained, hours.is_state)
+        print(f"\n{title}, on the last quarter of the log:\n{sections[title]}", flush=True)
+
+    every = tables["baseline"].table
+    inputs = [every[f"input{index}.now"] for index in range(len(columns["inputs"]))]
+    spec = {
+        "format_version": 1,
+        "columns": columns,
+        "trained_clock_s": [float(every["clock_s"].min()), float(every["clock_s"].max())],
+        "minimum": 0.0 if every["target"].min() >= 0 and columns["reading"] != "state" else None,
+        "input_ranges": [[float(f"{values.min():.4g}"), float(f"{values.max():.4g}")] for values in inputs],
+        "models": models,
+    }
+    first, last = (pd.Timestamp(seconds, unit="s").date() for seconds in spec["trained_clock_s"])
+    about = (
+        f"{len(every)} hours of `{args.log.name}`, {first} to {last}, with seed {args.seed}. Learners were fitted on "
+        "the first three quarters, weighed and scored on the last, then fitted again on all. The hybrid's weights come "
+        "from the hours that score it, so its figures are a little hopeful."
+    )
+    limits = "It knows this building only, as it was used then. Its intervals assume that the inputs are right."
+    card = {"Data": "\n\n".join([about, *(f"- {warning}" for warning in warnings)]), **sections, "Limits": limits}
+    manifest = {"format_version": 1, "id": name, "version": "0.1.0", "description": summary}
+    files["forecast.json"] = json.dumps(spec, indent=1).encode()
+    files[plugin.CARD] = plugin.model_card(name, summary, card).encode()
+    files[plugin.MANIFEST] = tomli_w.dumps(manifest | {"takes": "table", "runner": "energy"}).encode()
+    plugin.write_files(args.out, files)
+    print(f"\nWrote the plugin {name}. Run it with: fanlight predict {args.log} --plugin {args.out} --out forecast.csv")
+
+
+def features(args: argparse.Namespace) -> tuple[dict[str, Any], dict[str, Hours], list[str]]:
+    """The columns that `fanlight` chose, its features for each horizon and the baseline, and its warnings."""
+    given = {key: getattr(args, key) for key in ["time", "timezone", "target", "reading", "inputs", "past_inputs"]}
+    options = [
+        f"--{key.replace('_', '-')}={getattr(args, key)}" for key in ["date_order", "decimal"] if getattr(args, key)
+    ]
+    options.append("--set=features=" + json.dumps({"columns": given, "horizons_h": args.horizons}))
+    tables = {}
+    with tempfile.TemporaryDirectory() as folder:
+        out = Path(folder, "log.csv")
+        warnings = host.run(args.fanlight, "predict", "--plugin=energy", *options, "--out", out, "--", args.log)
+        request = json.loads(out.with_suffix(".request.json").read_text(encoding="utf-8"))
+        for horizon_h in [*request["horizons_h"], None]:
+            label = f"{horizon_h}h" if horizon_h else "baseline"
+            table = pd.read_csv(out.with_suffix(f".{label}.csv"))
+            if len(table) < MIN_HOURS:
+                raise InputError(
+                    f"{args.log}: only {len(table)} hours are sound and complete; {MIN_HOURS} is the least"
+                )
+            tables[label] = Hours(horizon_h, request["columns"]["reading"] == "state", table)
+    return request["columns"], tables, warnings
+
+
+def describe(columns: dict[str, Any]) -> str:
+    sources = ["its own past", "the calendar", *columns["inputs"], *(f"past {name}" for name in columns["past_inputs"])]
+    return f"Forecasts {columns['target']} (read as {columns['reading']}) from {', '.join(sources)}."
+
+
+def score_table(trained: Forecaster, is_state: bool) -> str:
+    shown = {"rmse": "RMSE", "mbe": "Bias", "r2": "R2"}
+    if not is_state:
+        shown = {"rmse": "RMSE", "cv_rmse": "CV(RMSE) %", "nmbe": "NMBE %", "mape": "MAPE %", "r2": "R2"}
+    rows: list[list[object]] = [
+        [name, f"{trained.weights[name]:.2f}" if name in trained.weights else "", *(each[key] for key in shown)]
+        for name, each in trained.scores.items()
+    ]
+    limits: list[list[object]] = (
+        [] if is_state else [["ASHRAE Guideline 14, hourly", "", "", "30", "-10 to 10", "", ""]]
+    )
+    return plugin.markdown_table(["Learner", "Weight", *shown.values()], rows + limits)
