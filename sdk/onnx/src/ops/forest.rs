@@ -3,10 +3,11 @@
 //! Every kind of split becomes `key > threshold` on a derived column of ordered integers. A node's two
 //! children are neighbours, and a leaf is its own child, so a step is always `node = low + (key > threshold)`.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::VecDeque;
 use std::ops::Range;
 
 use anyhow::{Context, Result, ensure};
+use rustc_hash::FxHashMap;
 
 /// Rows that walk a tree together. Their loads do not depend on each other, so the processor overlaps them.
 const LANES: usize = 8;
@@ -53,7 +54,7 @@ struct Column {
     feature: usize,
     blank_is_high: bool,
     /// If there are any, the column is 1 for these keys and 0 for others.
-    members: Vec<u32>,
+    members: Option<Vec<u32>>,
 }
 
 struct Tree {
@@ -98,7 +99,7 @@ impl Forest {
         // Exporters spell a set of categories as a chain of splits that share a branch, which is copied here.
         let node_limit = (64 * source_count).min(u32::MAX as usize / LANES);
         let mut forest = Self { columns: vec![], nodes: vec![], trees: vec![], target_count, aggregate };
-        let mut known = HashMap::new();
+        let mut known = FxHashMap::default();
         for root in roots {
             let first = forest.nodes.len();
             let (mut queue, mut leaves) = (VecDeque::from([(*root, 0)]), vec![]);
@@ -113,12 +114,12 @@ impl Forest {
                     Source::Split { feature, test, blank_passes, branches: [pass, fail] } => {
                         let keys = |members: &[f64]| members.iter().map(|member| key(*member as f32)).collect();
                         let (threshold, members, high_passes) = match &test {
-                            Test::AtMost(limit) => (last_key(*limit, true), vec![], false),
-                            Test::Below(limit) => (last_key(*limit, false), vec![], false),
-                            Test::AtLeast(limit) => (last_key(*limit, false), vec![], true),
-                            Test::Above(limit) => (last_key(*limit, true), vec![], true),
-                            Test::In(members) => (0, keys(members), true),
-                            Test::NotIn(members) => (0, keys(members), false),
+                            Test::AtMost(limit) => (last_key(*limit, true), None, false),
+                            Test::Below(limit) => (last_key(*limit, false), None, false),
+                            Test::AtLeast(limit) => (last_key(*limit, false), None, true),
+                            Test::Above(limit) => (last_key(*limit, true), None, true),
+                            Test::In(members) => (0, Some(keys(members)), true),
+                            Test::NotIn(members) => (0, Some(keys(members)), false),
                         };
                         let blank_passes = blank_passes || matches!(test, Test::NotIn(_));
                         let column = Column { feature, blank_is_high: blank_passes == high_passes, members };
@@ -237,11 +238,58 @@ impl Forest {
 
 impl Column {
     fn key(&self, value: f32) -> u32 {
-        match value.is_nan() {
-            true if self.blank_is_high => u32::MAX,
-            true => 0,
-            false if self.members.is_empty() => key(value),
-            false => self.members.contains(&key(value)).into(),
+        match &self.members {
+            _ if value.is_nan() => {
+                if self.blank_is_high {
+                    u32::MAX
+                } else {
+                    0
+                }
+            }
+            Some(members) => members.contains(&key(value)).into(),
+            None => key(value),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn stump(test: impl Fn() -> Test, blank_passes: bool, branches: [usize; 2]) -> Result<Forest> {
+        let source = |node| {
+            Ok(match node {
+                0 => Source::Split { feature: 0, test: test(), blank_passes, branches },
+                1 => Source::Leaf(&[(0, 1.0)]),
+                _ => Source::Leaf(&[]),
+            })
+        };
+        Forest::new(&[0], 3, source, 1, Aggregate::Sum)
+    }
+
+    fn awkward() -> impl Strategy<Value = f64> {
+        let edges = vec![0.0, -0.0, 0.1, 0.1f32.into(), -0.1, 1e-50, -1e-50, 1e39, f64::INFINITY, f64::NEG_INFINITY];
+        prop_oneof![4 => prop::sample::select(edges), 1 => -2.0..2.0]
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 1000, rng_seed: prop::test_runner::RngSeed::Fixed(1), ..Default::default() })]
+
+        #[test]
+        fn keys_split_as_numbers_do(limit in awkward(), value in awkward(), blank_passes: bool) {
+            let value = f64::from(value as f32);
+            let tests: [fn(f64) -> Test; 4] = [Test::AtMost, Test::Below, Test::AtLeast, Test::Above];
+            for (test, passes) in tests.into_iter().zip([value <= limit, value < limit, value >= limit, value > limit]) {
+                let scores = stump(|| test(limit), blank_passes, [1, 2]).unwrap().scores(&[value as f32, f32::NAN], 1);
+                prop_assert_eq!(scores.unwrap(), [passes, blank_passes].map(f32::from));
+            }
+        }
+    }
+
+    #[test]
+    fn a_tree_that_loops_is_refused() {
+        assert!(stump(|| Test::AtMost(0.0), false, [0, 0]).is_err_and(|error| error.to_string().contains("loops")));
     }
 }
