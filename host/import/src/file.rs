@@ -53,10 +53,17 @@ pub fn number(field: &str) -> Option<f64> {
 /// The fields of a row of numbers, however they are separated. A comma separates only where nothing else does, or
 /// before a space; otherwise it is a decimal comma.
 pub fn fields(line: &str) -> impl Iterator<Item = &str> {
-    let line = line.trim();
-    let is_spaced = |c: char| c.is_whitespace() || c == ';' || c == '|';
-    let by_comma = line.contains(", ") || line.ends_with(',') || !line.contains(is_spaced);
-    line.split(move |c| is_spaced(c) || (by_comma && c == ',')).map(bare).filter(|field| !field.is_empty())
+    // Grasshopper writes a point in braces.
+    let is_padding = |c: char| c.is_whitespace() || matches!(c, '"' | '{' | '}');
+    let line = line.trim_matches(is_padding);
+    let by_comma = line.contains(", ") || line.ends_with(',') || !line.contains([' ', '\t', ';', '|']);
+    let separates = move |c: char| c == ';' || c == '|' || (by_comma && c == ',');
+    let row = line.trim_matches(|c| separates(c) || is_padding(c));
+    // An empty cell between two others stays, as a field that is no number.
+    row.split(separates).filter(move |_| !row.is_empty()).flat_map(move |cell| {
+        let words = cell.split(is_padding).filter(|word| !word.is_empty());
+        words.chain(cell.chars().all(is_padding).then_some(""))
+    })
 }
 
 /// Users' text, cut short enough for a message.

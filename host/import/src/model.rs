@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Error, Result, bail};
+use fanlight_prepare::bounds::Bounds;
 use fanlight_schemas::{Config, InputRecord, Scene};
 
 use crate::draft::{Draft, Ids};
@@ -43,7 +44,9 @@ pub fn read_models(paths: &[PathBuf], config: &Config) -> Result<(Scene, Vec<Inp
 
 /// A model file's bytes, with the config applied. The format is told by the content.
 pub fn parse_model(bytes: &[u8], config: &Config) -> Result<Scene> {
-    Ok(settle(parse(bytes)?, config)?.usable()?.scene)
+    let scene = settle(parse(bytes)?, config)?.usable()?.scene;
+    rules::check_materials(&scene, config)?;
+    Ok(scene)
 }
 
 /// Applies the config's rules, materials, rooms, north, transmittance and ground to a scene that came from memory.
@@ -64,6 +67,7 @@ pub fn survey_models(paths: &[PathBuf], config: &Config) -> Result<Survey> {
         if draft.scene.name.is_empty() {
             draft.scene.name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         }
+        draft.scene.warnings.extend(size_warning(&draft));
         if paths.len() > 1 {
             let notes = draft.scene.warnings.iter_mut().chain(&mut draft.scene.assumptions);
             notes.for_each(|note| *note = format!("{}: {note}", input.file_name));
@@ -74,7 +78,18 @@ pub fn survey_models(paths: &[PathBuf], config: &Config) -> Result<Survey> {
         }
         inputs.push(input);
     }
-    Ok(Survey { inputs, ..settle(merged.context("no model was given")?, config)? })
+    let survey = settle(merged.context("no model was given")?, config)?;
+    if survey.obstacle.is_none() {
+        rules::check_materials(&survey.scene, config)?;
+    }
+    Ok(Survey { inputs, ..survey })
+}
+
+/// A building drawn in metres but saved as millimetres still gives a result, but with grids that make no sense.
+fn size_warning(draft: &Draft) -> Option<String> {
+    let Bounds { min, max } = Bounds::of(draft.objects.iter().flat_map(|object| &object.mesh.vertices_m).copied());
+    let size_m = (max - min).max_element();
+    (0.0..0.5).contains(&size_m).then(|| format!("the model is only {size_m:.3} m across: check its units"))
 }
 
 fn parse(bytes: &[u8]) -> Result<Draft> {

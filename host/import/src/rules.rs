@@ -1,6 +1,6 @@
 //! Applies the config's rules to a model.
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use fanlight_schemas::{Config, Material, Mesh, Purpose, Role, Rule, Scene};
 use regex::Regex;
 
@@ -99,6 +99,18 @@ pub fn set_overrides(scene: &mut Scene, config: &Config) {
     }
     scene.north_deg = config.north_deg.unwrap_or(scene.north_deg);
     scene.ground_reflectance = config.ground_reflectance.or(scene.ground_reflectance);
+}
+
+/// A role in `materials` that no object has is a mistake, unless masses are yet to get their walls and windows.
+pub fn check_materials(scene: &Scene, config: &Config) -> Result<()> {
+    let has = |role: Role| scene.meshes.iter().any(|mesh| mesh.role == role);
+    match config.materials.keys().find(|role| !has(**role) && !has(Role::Mass)) {
+        Some(role) => {
+            let role = format!("{role:?}").to_lowercase();
+            bail!("the config's materials.{role} matches nothing: no object has that role")
+        }
+        None => Ok(()),
+    }
 }
 
 /// Removes the rooms that the config leaves out, with the model's sensors in them.

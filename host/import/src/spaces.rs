@@ -121,9 +121,10 @@ fn envelope(zone: &Mesh) -> impl Iterator<Item = Mesh> {
     };
     let parts = [(Role::Floor, "floor"), (Role::Wall, "walls"), (Role::Ceiling, "ceiling")].into_iter();
     let part = move |(wanted, name): (Role, &str)| {
-        let vertices_m: Vec<Point> = zone.corners().filter(|corners| role(corners) == wanted).flatten().collect();
-        let triangles = (0..vertices_m.len() as u32 / 3).map(|i| [3 * i, 3 * i + 1, 3 * i + 2]).collect();
-        Mesh { id: format!("{}/{name}", zone.id), role: wanted, vertices_m, triangles, ..zone.clone() }
+        let id = format!("{}/{name}", zone.id);
+        let mut part = Mesh { id, role: wanted, vertices_m: Vec::new(), triangles: Vec::new(), ..zone.clone() };
+        part.add_triangles(zone.corners().filter(|corners| role(corners) == wanted));
+        part
     };
     parts.map(part).filter(|mesh| !mesh.triangles.is_empty())
 }

@@ -1,6 +1,7 @@
 //! Honeybee's models, as Honeybee hands them to Radiance.
 
 mod bsdf;
+mod faces;
 mod format;
 mod materials;
 
@@ -10,6 +11,7 @@ use fanlight_schemas::{Material, Mesh, Outline, Point, Role, Room, Scene, Sensor
 use glam::DVec3;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use self::faces::{inward, level, punch};
 use self::format::{BoundaryKind, FaceType, Geometry, Model, Object, SensorGrid};
 use self::materials::{Materials, Slot};
 use crate::draft::Ids;
@@ -19,6 +21,7 @@ use crate::draft::Ids;
 const SEPARATION_M: f64 = 0.01;
 
 pub fn to_scene(model: Model) -> Result<Scene> {
+    let floors = model.rooms.iter().flat_map(|room| &room.faces).filter(|face| face.face_type == FaceType::Floor);
     let mut builder = Builder {
         scale: model.units.map_or(1.0, format::Units::metres),
         materials: Materials::new(&model.properties.radiance),
@@ -26,6 +29,7 @@ pub fn to_scene(model: Model) -> Result<Scene> {
         ids: Ids::default(),
         set: None,
         shared: FxHashMap::default(),
+        floor_levels: floors.filter_map(level).collect(),
         dynamic_count: 0,
     };
     let mut room_ids = Ids::default();
@@ -73,6 +77,7 @@ struct Builder<'a> {
     set: Option<&'a str>,
     /// The faces and openings so far that have an adjacent twin.
     shared: FxHashMap<&'a str, Material>,
+    floor_levels: FxHashSet<i64>,
     dynamic_count: usize,
 }
 
@@ -115,6 +120,12 @@ impl<'a> Builder<'a> {
         self.shared.get(object.boundary_condition.boundary_condition_objects.first()?.as_str()).copied()
     }
 
+    /// Whether a floor may lie on this ceiling. Models are often saved without their adjacencies solved.
+    fn is_under_floor(&self, ceiling: &Object) -> bool {
+        let is_at_a_floor = level(ceiling).is_some_and(|level| self.floor_levels.contains(&level));
+        ceiling.boundary_condition.kind != BoundaryKind::Outdoors || (is_at_a_floor && ceiling.apertures.is_empty())
+    }
+
     fn face(&mut self, face: &'a Object, room: Option<&Object>) -> Result<()> {
         let is_outdoors = face.boundary_condition.kind == BoundaryKind::Outdoors;
         let key = if is_outdoors { "exterior_modifier" } else { "interior_modifier" };
@@ -133,16 +144,15 @@ impl<'a> Builder<'a> {
         let is_sheet = role == Role::Wall && twin == mesh.material;
         let is_clear = !matches!(mesh.material, Some(Material::Opaque { .. }));
         if !(twin.is_some() && (is_sheet || is_clear)) {
-            let mut outline = self.outline(&face.geometry);
-            let openings = face.apertures.iter().chain(&face.doors);
-            outline.holes_m.extend(openings.map(|opening| self.metres(&opening.geometry.boundary)));
-            (mesh.vertices_m, mesh.triangles) = triangulate(&outline);
+            let openings = face.apertures.iter().chain(&face.doors).map(|opening| self.outline(&opening.geometry));
+            punch(&mut mesh, self.outline(&face.geometry), &openings.collect::<Vec<_>>());
             let inward = match role {
-                Role::Ceiling if !is_outdoors => DVec3::NEG_Z,
+                Role::Ceiling if self.is_under_floor(face) => DVec3::NEG_Z,
                 Role::Wall if twin.is_some() => room.map_or(DVec3::ZERO, |room| inward(face, room)),
                 _ => DVec3::ZERO,
             };
-            mesh.vertices_m.iter_mut().for_each(|v| *v = (DVec3::from(*v) + inward * SEPARATION_M).into());
+            let shift = inward * SEPARATION_M.min(mesh.area_m2().sqrt() / 100.0);
+            mesh.vertices_m.iter_mut().for_each(|vertex| *vertex = (DVec3::from(*vertex) + shift).into());
             self.push(face, mesh);
         }
         face.apertures.iter().try_for_each(|aperture| self.opening(aperture, "Aperture", face.face_type))?;
@@ -276,13 +286,4 @@ impl<'a> Builder<'a> {
         }
         Ok(())
     }
-}
-
-/// The direction from a wall into its room. Honeybee winds faces counter-clockwise from outside, but a file from
-/// another tool may do the opposite throughout, which shows in the sign of the room's volume.
-fn inward(face: &Object, room: &Object) -> DVec3 {
-    let corner = |face: &Object| DVec3::from(face.geometry.boundary.first().copied().unwrap_or_default());
-    let area = |face: &Object| DVec3::from(vector_area(&face.geometry.boundary));
-    let volume: f64 = room.faces.iter().map(|other| (corner(other) - corner(face)).dot(area(other))).sum();
-    -area(face).normalize_or_zero() * volume.signum()
 }
