@@ -108,6 +108,11 @@ pub struct Rooms {
 }
 
 impl Config {
+    /// Without the rules and rooms, for a scene that they have already been applied to.
+    pub fn settings_only(&self) -> Self {
+        Self { rules: Vec::new(), rooms: Rooms::default(), ..self.clone() }
+    }
+
     /// Says which value is out of its range.
     pub fn validate(&self) -> Result<(), String> {
         let within = |key: &str, value: Option<f64>, low: f64, high: f64| match value {

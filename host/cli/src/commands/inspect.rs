@@ -7,6 +7,7 @@ use std::process::ExitCode;
 use anyhow::{Result, ensure};
 use fanlight_import::{ModelSummary, WeatherSummary};
 use fanlight_schemas::{Config, Material, Site};
+use fanlight_session::Design;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -47,7 +48,7 @@ impl Command {
 
 fn summarise(files: &[PathBuf], config: Config) -> Result<ModelSummary> {
     let survey = fanlight_import::survey_models(files, &config)?;
-    let prepared = fanlight_prepare::prepare(survey.scene.clone(), &config.grid);
+    let prepared = Design::new(survey.scene.clone(), config.settings_only()).and_then(|design| design.prepared_scene());
     Ok(ModelSummary::of(survey, prepared))
 }
 

@@ -14,7 +14,7 @@ pub fn level(face: &Object) -> Option<i64> {
 
 /// The direction from a wall into its room. Honeybee winds faces counter-clockwise from outside, but a file from
 /// another tool may do the opposite throughout, which shows in the sign of the room's volume.
-fn inward(face: &Object, room: &Object) -> DVec3 {
+pub fn inward(face: &Object, room: &Object) -> DVec3 {
     let corner = |face: &Object| DVec3::from(face.geometry.boundary.first().copied().unwrap_or_default());
     let area = |face: &Object| DVec3::from(vector_area(&face.geometry.boundary));
     let volume: f64 = room.faces.iter().map(|other| (corner(other) - corner(face)).dot(area(other))).sum();
