@@ -1,36 +1,90 @@
 //! Turns a scene as drawn, from any importer or live client, into the one that plugins get.
+//!
+//! Each step looks only at what is near, so an edit changes nothing in a room that it does not touch.
 
 pub mod bounds;
+mod buried;
+mod dark;
+mod enclosure;
 mod footprint;
+mod glazing;
 mod grid;
+mod openings;
+mod overlaps;
 pub mod panes;
 mod patches;
 mod plane;
 pub mod region;
+mod rooms;
 mod sensors;
+mod surfaces;
 
 use anyhow::{Result, anyhow};
 use fanlight_schemas::{Grid, Room, Scene};
 
+pub use dark::why_dark;
+pub use enclosure::close_rooms;
 pub use footprint::footprint;
 pub use grid::{Spacing, sensor_grids};
 pub use plane::triangulate;
 pub use sensors::assign_rooms;
+use surfaces::Surfaces;
 
-/// Checks a scene and makes it ready for analysis. Rooms get a `grid` only if the scene has no sensors.
+/// Checks a scene and makes it ready for analysis, noting in it what was changed. Rooms get a `grid` only if the
+/// scene has no sensors.
 pub fn prepare(mut scene: Scene, grid: &Grid) -> Result<Scene> {
     scene.validate().map_err(|fault| anyhow!(fault))?;
-    if scene.sensors.is_empty() {
-        scene.sensors = sensor_grids(&scene.rooms, grid)?;
-    } else {
-        sensors::assign_rooms(&mut scene.sensors, &scene.rooms);
+    add_missing_rooms(&mut scene);
+    let Scene { meshes, rooms, sensors, warnings, assumptions, .. } = &mut scene;
+    if glazing::thin_to_sheets(meshes) > 0 {
+        assumptions.push("Each glazing unit counts once, however many faces its panes have".into());
     }
+    let surfaces = Surfaces::new(meshes);
+
+    // Rooms and sensors go by the uncut walls, so that moving a window does not move them.
+    assumptions.extend(overlaps::count_once(rooms, sensors));
+    warnings.extend(enclosure::mark_incomplete(rooms, &surfaces));
+    if sensors.is_empty() {
+        *sensors = sensor_grids(rooms, grid)?;
+        buried::flag(sensors, rooms, &surfaces);
+        let dropped = sensors.extract_if(.., |sensor| sensor.buried).count();
+        assumptions.extend(note(dropped, "Sensors inside walls, columns or other solids, which were dropped"));
+    } else {
+        assign_rooms(sensors, rooms);
+        buried::flag(sensors, rooms, &surfaces);
+        let buried = sensors.iter().filter(|sensor| sensor.buried).count();
+        warnings.extend(note(buried, "Sensors buried in walls, columns or other solids, which count in no room"));
+    }
+
+    let (cuts, opening_count) = openings::cut(&surfaces);
+    cuts.into_iter().for_each(|(mesh, cut)| cut.apply(&mut meshes[mesh]));
+    assumptions.extend(note(opening_count, "Openings cut for windows that are drawn on or in an uncut wall or roof"));
     Ok(scene)
 }
 
-/// Why a room of a prepared scene gets no daylight.
-pub fn why_dark(_scene: &Scene, _room: &Room) -> String {
-    "no daylight reaches it".into()
+/// Finds the rooms of a scene that has none from its floors and walls, as [`prepare`] would.
+pub fn find_rooms(scene: &mut Scene) {
+    // `prepare` says what is wrong with a scene that is not valid.
+    if scene.rooms.is_empty() && scene.validate().is_ok() {
+        add_missing_rooms(scene);
+    }
+}
+
+fn add_missing_rooms(scene: &mut Scene) {
+    if scene.rooms.is_empty() {
+        scene.rooms = rooms::find(&Surfaces::new(&scene.meshes));
+        scene
+            .assumptions
+            .extend(note(scene.rooms.len(), "The model has no rooms; those found from its floors and walls"));
+    }
+}
+
+fn note(count: usize, what: &str) -> Option<String> {
+    (count > 0).then(|| format!("{what}: {count}"))
+}
+
+fn room_label(room: &Room) -> String {
+    format!("{:?}", if room.name.is_empty() { &room.id } else { &room.name })
 }
 
 /// For a note: how many things there are, and the first few by name. None if there are none.

@@ -34,8 +34,19 @@ impl Patch {
         2 * (self.vertices.len() + self.facets.len()) < 3 * self.facets.len() + self.border.len() + 2
     }
 
-    pub fn touches(&self, other: &Self) -> bool {
-        self.vertices.iter().any(|vertex| other.vertices.binary_search(vertex).is_ok())
+    /// Turns its facets and its border to face the same side as the first facet.
+    pub fn wind_alike(&mut self) {
+        let Some(front) = self.facets.first().map(|(_, facet)| facet.normal) else { return };
+        // On a pane that curves past a quarter turn, only a facet that is flipped outright can be told.
+        let is_flipped = |normal: DVec3| normal.dot(front) < -0.999;
+        for (_, facet) in self.facets.iter_mut().filter(|(_, facet)| is_flipped(facet.normal)) {
+            facet.corners.reverse();
+            facet.normal = -facet.normal;
+        }
+        for (edge, normal) in self.border.iter_mut().filter(|(_, normal)| is_flipped(*normal)) {
+            edge.reverse();
+            *normal = -*normal;
+        }
     }
 }
 

@@ -6,6 +6,9 @@ use glam::{DVec2, DVec3};
 use crate::bounds::Bounds;
 use crate::region::Region;
 
+/// The cosine of the angle, 20 degrees, within which one face can lie over another.
+pub const PARALLEL: f64 = 0.94;
+
 /// A plane with axes. `u`, `v` and `normal` are right-handed, and `u` is level.
 #[derive(Clone, Copy, Debug)]
 pub struct Plane {
@@ -77,10 +80,6 @@ impl Facet {
         (length > 1e-10).then_some(Self { corners, normal, area_m2: length / 2.0 })
     }
 
-    pub fn plane(&self) -> Plane {
-        Plane::new(self.corners[0], self.normal)
-    }
-
     pub fn is_parallel(&self, other: &Self, min_cosine: f64) -> bool {
         self.normal.dot(other.normal).abs() >= min_cosine
     }
@@ -88,6 +87,22 @@ impl Facet {
     /// The bounds of all that lies within `depth_m` before or behind it.
     pub fn reach(&self, depth_m: f64) -> Bounds {
         Bounds::of(self.corners).grown(self.normal.abs() * depth_m + 1e-6)
+    }
+
+    /// Whether a point is no farther than `depth_m` straight before or behind it.
+    pub fn is_under(&self, point: DVec3, depth_m: f64) -> bool {
+        let [a, b, c] = self.corners.map(|corner| corner - point);
+        a.dot(self.normal).abs() <= depth_m
+            && [a.cross(b), b.cross(c), c.cross(a)].iter().all(|v| v.dot(self.normal) >= 0.0)
+    }
+
+    /// What is left of it, as triangles, where the `covers` do not lie over it.
+    pub fn without(&self, covers: &[&Self]) -> Vec<[Point; 3]> {
+        if covers.is_empty() {
+            return vec![self.corners.map(|corner| corner.to_array())];
+        }
+        let plane = Plane::new(self.corners[0], self.normal);
+        plane.fill(&plane.shadow([self.corners]).without(&plane.shadow(covers.iter().map(|cover| cover.corners))))
     }
 
     /// The area that `other` covers of this facet, seen square to it, and how far in front that part of `other` is.

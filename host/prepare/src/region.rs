@@ -58,6 +58,10 @@ impl Region {
         self.0.iter().flatten().map(|ring| signed_area(ring)).sum()
     }
 
+    pub fn pieces(self) -> impl Iterator<Item = Self> {
+        self.0.into_iter().map(|piece| Self(vec![piece]))
+    }
+
     /// What its pieces enclose.
     pub fn holes(&self) -> Self {
         Self::covering(self.0.iter().map(|rings| rings[0].clone())).without(self)

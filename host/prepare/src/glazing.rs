@@ -1,0 +1,108 @@
+//! Makes each glazing unit one sheet, so that its transmittance applies once.
+
+use fanlight_schemas::{Material, Mesh, Point};
+use rayon::prelude::*;
+
+use crate::bounds::Tree;
+use crate::patches::{Patch, patches};
+use crate::plane::{Facet, PARALLEL};
+use crate::surfaces::is_glazing;
+
+/// Separate meshes that are this close are panes of one unit. Any farther apart are windows in line.
+const WIDEST_CAVITY_M: f64 = 0.09;
+/// The faces of one mesh are one unit up to this far apart, as where a box as deep as the wall stands for a window.
+const DEEPEST_UNIT_M: f64 = 0.35;
+
+/// One face of a pane.
+struct Face {
+    mesh: usize,
+    patch: Patch,
+}
+
+enum Fate {
+    Kept,
+    /// It lies behind larger faces.
+    Hidden,
+    /// Only these triangles stick out from behind larger faces.
+    Trimmed(Vec<[Point; 3]>),
+}
+
+/// Drops the glass that lies close behind other glass, and the rims between. Returns how many meshes changed.
+pub fn thin_to_sheets(meshes: &mut Vec<Mesh>) -> usize {
+    let is_pane = |mesh: &Mesh| is_glazing(mesh) || matches!(mesh.material, Some(Material::Glass { .. }));
+    let panes = meshes.par_iter().with_min_len(256).enumerate().filter(|(_, mesh)| is_pane(mesh));
+    let faces: Vec<Face> =
+        panes.flat_map_iter(|(mesh, pane)| patches(pane).into_iter().map(move |patch| Face { mesh, patch })).collect();
+    let facets =
+        faces.iter().enumerate().flat_map(|(index, face)| face.patch.facets.iter().map(move |f| (index, &f.1)));
+    let facets = Tree::new(facets.map(|(face, facet)| (facet.reach(0.0), (face, facet))));
+    let fates: Vec<Fate> =
+        (0..faces.len()).into_par_iter().with_min_len(128).map(|face| fate(face, &faces, &facets, meshes)).collect();
+
+    let mut is_emptied = vec![false; meshes.len()];
+    let mut changed = 0;
+    let judged: Vec<(&Face, &Fate)> = faces.iter().zip(&fates).collect();
+    for unit in judged.chunk_by(|a, b| a.0.mesh == b.0.mesh) {
+        let index = unit[0].0.mesh;
+        let mesh = &mut meshes[index];
+        let kept_count = unit.iter().map(|(face, _)| face.patch.facets.len()).sum::<usize>();
+        if kept_count == mesh.triangles.len() && unit.iter().all(|(_, fate)| matches!(fate, Fate::Kept)) {
+            continue;
+        }
+        let drawn = std::mem::take(&mut mesh.triangles);
+        // Faces come largest first, so a pane's back is met before its rim.
+        let mut on_back = vec![false; mesh.vertices_m.len()];
+        for (Face { patch, .. }, fate) in unit {
+            let is_rim = patch.width_m() < DEEPEST_UNIT_M && patch.vertices.iter().any(|v| on_back[*v as usize]);
+            match fate {
+                _ if is_rim => continue,
+                Fate::Kept => mesh.triangles.extend(patch.facets.iter().map(|(triangle, _)| drawn[*triangle])),
+                Fate::Hidden => {}
+                Fate::Trimmed(rest) => mesh.add_triangles(rest.iter().copied()),
+            }
+            if !matches!(fate, Fate::Kept) {
+                patch.vertices.iter().for_each(|vertex| on_back[*vertex as usize] = true);
+            }
+        }
+        mesh.drop_unused_vertices();
+        is_emptied[index] = mesh.triangles.is_empty();
+        changed += 1;
+    }
+    let mut is_emptied = is_emptied.into_iter();
+    meshes.retain(|_| is_emptied.next() == Some(false));
+    changed
+}
+
+fn fate(index: usize, faces: &[Face], facets: &Tree<(usize, &Facet)>, meshes: &[Mesh]) -> Fate {
+    let face = &faces[index];
+    // Of faces that are alike but for rounding, the first stays.
+    let rank = |index: usize| (-(faces[index].patch.area_m2 * 1e4).round(), index);
+    let mut hidden_m2 = 0.0;
+    let mut covers: Vec<Vec<&Facet>> = Vec::new();
+    for (_, facet) in &face.patch.facets {
+        let mut overlaps = Vec::new();
+        for &(other, cover) in facets.meeting(facet.reach(DEEPEST_UNIT_M)) {
+            let mesh = faces[other].mesh;
+            let limit_m = if mesh == face.mesh { DEEPEST_UNIT_M } else { WIDEST_CAVITY_M };
+            if rank(other) < rank(index)
+                && is_glazing(&meshes[mesh]) == is_glazing(&meshes[face.mesh])
+                && facet.is_parallel(cover, PARALLEL)
+                && let Some((area_m2, _)) = facet.overlap(cover).filter(|(_, depth_m)| depth_m.abs() <= limit_m)
+            {
+                overlaps.push((other, area_m2, cover));
+            }
+        }
+        overlaps.sort_by_key(|(other, ..)| *other);
+        let by_face = overlaps.chunk_by(|a, b| a.0 == b.0).map(|same| same.iter().map(|o| o.1).sum::<f64>());
+        hidden_m2 += by_face.fold(0.0, f64::max);
+        covers.push(overlaps.into_iter().map(|(.., cover)| cover).collect());
+    }
+    match hidden_m2 / face.patch.area_m2 {
+        ..0.002 => Fate::Kept,
+        0.998.. => Fate::Hidden,
+        _ => {
+            let rest = face.patch.facets.iter().zip(&covers).flat_map(|((_, facet), covers)| facet.without(covers));
+            Fate::Trimmed(rest.collect())
+        }
+    }
+}
