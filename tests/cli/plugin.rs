@@ -61,6 +61,8 @@ fn the_host_outlives_each_fault_and_the_plugin_answers_again() {
         ("return FL_CANCELLED", "status 2"),
         ("rows--", "gave 0 rows for 1"),
         ("values[0] = NAN", "NaN"),
+        ("column.name = FL_LITERAL(\"x\")", "already taken"),
+        ("host->put_file(host->context, FL_LITERAL(\"Rooms.csv\"), NULL, 0)", "host's own files"),
         ("column.numbers = NULL", "null"),
         ("host->put_file(host->context, FL_LITERAL(\"../out\"), NULL, 0)", "not a plain file name"),
     ] {

@@ -1,6 +1,6 @@
 //! Stands between any running plugin and its caller, and refuses answers that cannot be right.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -10,6 +10,12 @@ use fanlight_sdk::{Light, NONE, Sink, Study};
 
 use crate::folder::check_name;
 use crate::{Instance, lock};
+
+/// The columns that the host writes beside a plugin's, for sensors and for rooms.
+const HOST_COLUMNS: [&str; 8] = ["room", "x", "y", "z", "plugin", "buried", "name", "area_m2"];
+
+/// The files that the host writes beside a plugin's. A side table becomes a CSV file.
+const HOST_FILES: [&str; 6] = ["sensors", "sensors.csv", "rooms", "rooms.csv", "result.json", "report.html"];
 
 /// Limits for one call.
 const MAX_WARNINGS: usize = 1000;
@@ -60,6 +66,8 @@ impl<'a> Guard<'a> {
     /// Counts a file or a side table, so that a plugin in a loop cannot fill the host's memory.
     fn admit(&self, name: &str, bytes: usize) -> Result<()> {
         check_name(name)?;
+        let is_taken = self.study.is_some() && HOST_FILES.iter().any(|file| file.eq_ignore_ascii_case(name));
+        ensure!(!is_taken, "the name {name:?} is that of one of the host's own files");
         let mut sizes = lock(&self.side_outputs);
         sizes.insert(name.into(), bytes);
         ensure!(
@@ -95,6 +103,10 @@ impl Sink for Guard<'_> {
         }
         let rows = table.row_count();
         ensure!(rows == self.row_count, "it gave {rows} rows for {}", self.row_count);
+        let mut taken: HashSet<&str> = if self.study.is_some() { HOST_COLUMNS.into() } else { HashSet::new() };
+        for name in table.columns.iter().map(|column| &column.name) {
+            ensure!(!name.is_empty() && taken.insert(name), "its column name {name:?} is empty or already taken");
+        }
         // In a table NaN is a blank, but every sensor has an answer.
         for column in table.columns.iter().filter(|_| self.study.is_some()) {
             let finite = matches!(&column.values, Values::Numbers(numbers) if numbers.iter().all(|n| n.is_finite()));

@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 use prost::Message;
+use tract_onnx::pb::attribute_proto::AttributeType;
 use tract_onnx::pb::tensor_proto::DataType;
 use tract_onnx::pb::tensor_shape_proto::dimension::Value::DimValue;
 use tract_onnx::pb::type_proto::Value::TensorType;
-use tract_onnx::pb::{GraphProto, ModelProto, NodeProto, StringStringEntryProto, ValueInfoProto};
+use tract_onnx::pb::{AttributeProto, GraphProto, ModelProto, NodeProto, StringStringEntryProto, ValueInfoProto};
 use tract_onnx::prelude::*;
 
 /// Far above any model's row or batch, and small enough that a damaged file cannot ask for all memory.
@@ -61,7 +62,8 @@ pub struct Graph {
 
 impl Graph {
     pub fn parse(bytes: &[u8], folder: Option<&str>) -> Result<Self> {
-        let proto = ModelProto::decode(bytes).ok().context("it is not an ONNX model, or is cut short")?;
+        let mut proto = ModelProto::decode(bytes).ok().context("it is not an ONNX model, or is cut short")?;
+        proto.graph.iter_mut().for_each(widen_recurrent_inputs);
         let graph = proto.graph.as_ref().context("it is not an ONNX model: it has no graph")?;
         // Exporters often state wrong shapes for what is inside and what comes out.
         let mut onnx = tract_onnx::onnx()
@@ -101,4 +103,35 @@ impl Graph {
 fn all_nodes(graph: &GraphProto) -> Vec<&NodeProto> {
     let bodies = graph.node.iter().flat_map(|node| &node.attribute).filter_map(|attribute| attribute.g.as_ref());
     graph.node.iter().chain(bodies.flat_map(all_nodes)).collect()
+}
+
+/// tract fails on an LSTM or a GRU with one input a step, which is how a single time series is fed. So each gets
+/// a second input, with weights of zero.
+fn widen_recurrent_inputs(graph: &mut GraphProto) {
+    for mut node in std::mem::take(&mut graph.node) {
+        if let ("LSTM" | "GRU", [steps, weights, ..]) = (node.op_type.as_str(), &mut node.input[..])
+            && graph.initializer.iter().any(|known| known.name == *weights && known.dims.last() == Some(&1))
+        {
+            let mut add = |operator: &str, input: [&str; 2]| {
+                let name = format!("fanlight.widened.{}", graph.node.len());
+                let axis = AttributeProto {
+                    name: "axis".into(),
+                    r#type: AttributeType::Int.into(),
+                    i: 2,
+                    ..Default::default()
+                };
+                graph.node.push(NodeProto {
+                    op_type: operator.into(),
+                    input: input.map(String::from).into(),
+                    output: vec![name.clone()],
+                    attribute: if operator == "Concat" { vec![axis] } else { vec![] },
+                    ..NodeProto::default()
+                });
+                name
+            };
+            let zeros = add("Sub", [weights, weights]);
+            (*steps, *weights) = (add("Concat", [steps, steps]), add("Concat", [weights, &zeros]));
+        }
+        graph.node.push(node);
+    }
 }
