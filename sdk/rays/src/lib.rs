@@ -1,1 +1,25 @@
-//! Ray queries against a study.
+//! Ray queries against a building: what a ray meets, and how much light passes along it.
+//!
+//! Rays are traced 16 at a time, so neighbours in a batch should start near each other or run alike.
+//!
+//! ```
+//! use fanlight_rays::Tracer;
+//! use fanlight_sdk::Ray;
+//!
+//! let roof = Tracer::from_triangles(&[[[-1.0, -1.0, 3.0], [1.0, -1.0, 3.0], [0.0, 1.0, 3.0]]]);
+//! let hits = roof.cast(&[Ray { origin_m: [0.0; 3], direction: [0.0, 0.0, 1.0] }]);
+//! assert_eq!((hits[0].triangle, hits[0].distance_m, hits[0].transmittance), (0, 3.0, 0.0));
+//! ```
+
+mod build;
+mod facet;
+mod packet;
+mod pane;
+mod tracer;
+mod tree;
+
+pub use facet::{Facet, clearance_m};
+pub use packet::{LANES, Packet, Vectors, lanes_of};
+pub use pane::{Pane, Split, transmissivity};
+pub use tracer::Tracer;
+pub use tree::{Hits, Tree};
