@@ -26,6 +26,10 @@ pub struct Findings {
 }
 
 impl Findings {
+    pub fn table(&self, name: &str) -> Option<&Table> {
+        self.tables.iter().find(|(own, _)| own == name).map(|(_, table)| table)
+    }
+
     /// The short tables, for a terminal.
     pub fn text(&self) -> String {
         let listed = self.tables.iter().filter(|(_, table)| table.row_count() == 1 || !plot::fits(table));
@@ -82,6 +86,10 @@ pub(crate) fn listing(table: &Table) -> Option<Listing> {
     Some(listing.without_blank_columns())
 }
 
+pub(crate) fn comfort_scale() -> Scale {
+    Scale::new("Visual comfort, from -3 to 3", "", &[-2.5, -2.0, -1.0, 0.0, 1.0, 2.0, 2.5])
+}
+
 /// Of a row for each day and a column for each hour. The hours' unit says what they hold.
 pub(crate) fn chart(table: &Table) -> Option<Markup> {
     let (dates, hours) = table.columns.split_first().filter(|(_, hours)| hours.len() == 24)?;
@@ -90,7 +98,7 @@ pub(crate) fn chart(table: &Table) -> Option<Markup> {
     let columns: Vec<_> = hours.iter().map(|hour| table.numbers(&hour.name)).collect::<Option<_>>()?;
     let values: Vec<_> = (0..clock_s.len()).flat_map(|day| columns.iter().map(move |hour| hour[day])).collect();
     let scale = match hours[0].unit.as_str() {
-        "vc" => Scale::new("Visual comfort, from -3 to 3", "", &[-2.5, -2.0, -1.0, 0.0, 1.0, 2.0, 2.5]),
+        "vc" => comfort_scale(),
         name => Scale::of(name, &values),
     };
     let values: Vec<_> = values.iter().map(|value| *value as f32).collect();

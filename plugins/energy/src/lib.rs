@@ -10,6 +10,8 @@ mod log;
 mod scores;
 mod spec;
 mod summaries;
+#[cfg(test)]
+mod tests;
 
 use anyhow::Context;
 use fanlight_sdk::{
@@ -130,18 +132,23 @@ fn flags(log: &Log) -> Column {
 }
 
 fn input_warnings(log: &Log, features: &Features, forecasts: &Forecasts, until: usize) -> Vec<String> {
-    let mut warnings = vec![];
+    let (mut warnings, mut lacking) = (vec![], vec![]);
     for ((series, input), [low, high]) in log.inputs.iter().zip(&features.inputs).zip(&forecasts.spec.input_ranges) {
-        let (mut stood_in, mut outside) = (Tally::default(), Tally::default());
-        let margin = (high - low) / 10.0;
-        for (hour, clock_s) in log.clock_s[..until].iter().enumerate() {
-            stood_in.add_if(input.is_stand_in[hour], *clock_s);
-            outside.add_if(!(low - margin..=high + margin).contains(&input.values[hour]), *clock_s);
+        let (mut outside, margin) = (Tally::default(), (high - low) / 10.0);
+        for (clock_s, value) in log.clock_s[..until].iter().zip(&input.values) {
+            outside.add_if(!(low - margin..=high + margin).contains(value), *clock_s);
         }
-        let name = &series.name;
-        warnings.extend(stood_in.text(&format!("hours with no {name:?}, which take a stand-in ({})", Ahead::STAND_IN)));
-        warnings.extend(outside.text(&format!("hours with {name:?} well outside the {low} to {high} of training")));
+        warnings.extend(
+            outside.text(&format!("hours with {:?} well outside the {low} to {high} of training", series.name)),
+        );
+        if input.is_stand_in[..until].contains(&true) {
+            lacking.push(series.name.as_str());
+        }
     }
+    let mut stood_in = Tally::default();
+    (0..until).for_each(|hour| stood_in.add_if(features.uses_stand_in(hour), log.clock_s[hour]));
+    let what = stood_in.text(&format!("hours that lack {}", lacking.join(" or ")));
+    warnings.extend(what.map(|what| format!("{what}; the stand-in is {}; --future takes a forecast", Ahead::STAND_IN)));
     warnings
 }
 

@@ -21,10 +21,15 @@ fn fit(pairs: &[[f64; 2]]) -> [f64; 3] {
     [rmse, round(100.0 * rmse / level.abs(), 2), round(100.0 * mean(errors()) / level.abs(), 2)]
 }
 
-/// Hours that were trained on flatter a model, so they are scored apart from new ones.
+/// Hours that were trained on flatter a model, so they are scored apart from new ones and from the trainer's validation.
 pub fn table(log: &Log, forecasts: &Forecasts) -> Table {
     let [first_s, last_s] = forecasts.spec.trained_clock_s;
     let (mut labels, mut rows) = (vec![], vec![]);
+    for model in &forecasts.spec.models {
+        let [count, rmse, cv, nmbe] = model.validation.map(|score| score.unwrap_or(f64::NAN));
+        labels.push([label(model.horizon_h), "validation".into(), "hour".into()]);
+        rows.push([count, round(cv, 2), HOURLY_LIMITS[0], round(nmbe, 2), HOURLY_LIMITS[1], rmse, f64::NAN, f64::NAN]);
+    }
     for (is_new, data) in [(true, "new"), (false, "trained on")] {
         let counts =
             |hour: &usize| log.sound[*hour].is_finite() && (first_s..=last_s).contains(&log.clock_s[*hour]) != is_new;

@@ -67,6 +67,8 @@ pub struct ModelSpec {
     pub file: String,
     pub features: Vec<String>,
     pub errors: Errors,
+    /// On the validation hours: their count, RMSE, CV(RMSE) and NMBE. A score may be undefined.
+    pub validation: [Option<f64>; 4],
 }
 
 /// Readings less forecasts on validation data. Pairs are the 5th and 95th percentiles.

@@ -219,6 +219,7 @@ class Forecaster:
     #: On the validation hours: of each learner, the hybrid and persistence.
     scores: dict[str, dict[str, float]]
     errors: dict[str, Any]
+    validation_count: int
 
 
 def train(hours: Hours, names: Sequence[str], seed: int) -> Forecaster:
@@ -239,4 +240,5 @@ def train(hours: Hours, names: Sequence[str], seed: int) -> Forecaster:
         kept,
         {name: scores(later.y, values) for name, values in found.items()},
         errors(later, found["hybrid"]),
+        len(later.table),
     )

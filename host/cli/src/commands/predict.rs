@@ -63,7 +63,7 @@ impl Predict {
             _ => Reader::open(path, options),
         };
         let (reader, future) = (open(&self.table)?, self.future.as_deref().map(open).transpose()?);
-        let warn = |warning: &str| eprintln!("warning: {}", fanlight_report::printable(warning));
+        let warn = |warning: &str| super::analyze::print_warnings(&[warning.into()]);
         let Some(out) = self.out.as_deref().filter(|out| *out != Path::new("-")) else {
             eprint!("{}", prediction.copy(reader, future, std::io::stdout().lock(), warn)?.text());
             return Ok(());
@@ -73,9 +73,11 @@ impl Predict {
         let output = OutputFile::create(out, &inputs)?;
         let findings = prediction.copy(reader, future, &output.file, warn)?;
         let beside = output.commit(&findings.to_files(&title))?;
-        let names: Vec<_> = [out.into()].iter().chain(&beside).map(|path| path.display().to_string()).collect();
+        let names: Vec<_> = beside.iter().map(|path| path.display().to_string()).collect();
         write!(std::io::stdout(), "{}", findings.text())?;
-        eprintln!("wrote {}", names.join(", "));
+        if !names.is_empty() {
+            eprintln!("Beside {} are {}", out.display(), names.join(", "));
+        }
         Ok(())
     }
 }

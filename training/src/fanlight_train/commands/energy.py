@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import argparse
 import json
+import math
 import sys
 import tempfile
 from pathlib import Path
@@ -60,9 +61,10 @@ def run(args: argparse.Namespace) -> None:
     for label, hours in tables.items():
         trained = forecast.train(hours, list(dict.fromkeys(args.learners)), args.seed)
         files[f"{label}.onnx"] = export.to_onnx(trained.model, hours.x).SerializeToString()
-        models.append(
-            {"horizon_h": hours.horizon_h, "file": f"{label}.onnx", "features": hours.names, "errors": trained.errors}
-        )
+        found = [trained.validation_count, *(trained.scores["hybrid"][key] for key in ["rmse", "cv_rmse", "nmbe"])]
+        validation = [score if math.isfinite(score) else None for score in found]
+        model = {"horizon_h": hours.horizon_h, "file": f"{label}.onnx", "features": hours.names}
+        models.append(model | {"errors": trained.errors, "validation": validation})
         title = f"{hours.horizon_h} h ahead" if hours.horizon_h else "Baseline, from calendar and inputs alone"
         sections[title] = score_table(trained, hours.is_state)
         print(f"\n{title}, on the last quarter of the log:\n{sections[title]}", flush=True)
