@@ -1,0 +1,268 @@
+//! Solves one cluster, round after round, until its measured error is small enough.
+
+use std::collections::BTreeSet;
+use std::f32::consts::PI;
+
+use fanlight_sdk::{Coefficients, Light, NONE, PATCH_COUNT, Result, Sensor, Study, SunHit};
+use fanlight_sky::{Dome, GROUND_PATCH, overcast_luminances, solid_angle_sr};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
+use rand_pcg::Pcg32;
+
+use crate::cells::Grid;
+use crate::gather::{Gathered, Patches};
+use crate::guide::Guide;
+use crate::knob;
+use crate::model::Model;
+use crate::portals::{Portals, Survey};
+use crate::sun::Suns;
+use crate::tally::{Mean, Sums, relative_errors};
+use crate::trace::{Record, Trace};
+use crate::walk::{Effort, Walk};
+
+/// The root mean square of a cluster's relative standard errors at which it is done.
+const TARGET_ERROR: f32 = 0.012;
+/// A sensor with less of the open sky's light than this is never near a threshold, and may have a larger relative error.
+const DIM: f32 = 0.01 * PI;
+/// Sensors are weighed as if none had less.
+const DARK: f32 = 1e-4 * PI;
+const ROUGH_ROUNDS: usize = 2;
+const LEAST_ROUNDS: usize = 6;
+/// The most that a cluster may cost at the usual error, in rounds of the usual size.
+const MOST_EFFORT: f32 = 400.0;
+/// The largest round, likewise. It bounds memory and the wait for a cancellation.
+const LARGEST_ROUND: f32 = 16.0;
+
+/// Buffers that outlive a cluster.
+#[derive(Default)]
+pub struct Scratch {
+    record: Record,
+    walk: Walk,
+    all: Gathered,
+    of_group: Gathered,
+}
+
+/// What the clusters of one study share.
+pub struct Job<'a> {
+    model: &'a Model,
+    study: &'a Study<'a>,
+    dome: Dome,
+    suns: Suns,
+    /// The sky that steers the rays and says when to stop. It is uniform, so the coefficients suit any weather.
+    uniform: Patches,
+    /// The skies under which the reported error is measured, as direct and reflected light see them.
+    measures: Vec<[Patches; 2]>,
+}
+
+/// What the rounds so far have shown.
+struct Cluster {
+    sensors: Vec<Sensor>,
+    random: Pcg32,
+    survey: Survey,
+    portals: Portals,
+    guide: Guide,
+    importances: Vec<f32>,
+    /// By sensor, under the uniform sky.
+    light: Vec<Mean>,
+    /// By sensor, under each of the measures.
+    measured: Vec<Vec<Mean>>,
+    sums: Sums,
+}
+
+impl<'a> Job<'a> {
+    pub fn new(model: &'a Model, study: &'a Study<'a>) -> Self {
+        let (dome, ground) = (Dome::new(study.conditions.north_deg.into()), study.conditions.ground_reflectance);
+        let mut uniform = [1.0; PATCH_COUNT];
+        uniform[GROUND_PATCH] = ground;
+        let mut measures = vec![[Patches::new(&overcast_luminances(ground)); 2]];
+        if !study.hours.is_empty() {
+            let diffuse_lux: f32 = study.hours.iter().map(|hour| hour.diffuse_horizontal_lux).sum();
+            let (mut sky, mut sun) = (uniform.map(|share| share * diffuse_lux / PI), [0.0; PATCH_COUNT]);
+            for hour in study.hours.iter().filter(|hour| hour.direct_normal_lux > 0.0) {
+                sky[GROUND_PATCH] += hour.direct_normal_lux * hour.sun_direction[2] * ground / PI;
+                sun[dome.patch(hour.sun_direction)] += hour.direct_normal_lux;
+            }
+            let with_sun: Coefficients = std::array::from_fn(|patch| sky[patch] + sun[patch] / solid_angle_sr(patch));
+            measures.push([Patches::new(&sky), Patches::new(&with_sun)]);
+        }
+        Self { model, study, dome, suns: Suns::new(study.hours), uniform: Patches::new(&uniform), measures }
+    }
+
+    /// `between_rounds` may end it with an error.
+    pub fn solve(
+        &self,
+        indices: &[u32],
+        is_rough: bool,
+        scratch: &mut Scratch,
+        between_rounds: &dyn Fn() -> Result<()>,
+    ) -> Result<Light> {
+        let mut cluster = Cluster::new(self, indices);
+        let target = knob(5, TARGET_ERROR) * self.study.conditions.error_scale.clamp(0.02, 10.0);
+        let precision = (knob(5, TARGET_ERROR) / target).powi(2);
+        let mut size = if is_rough { 0.5 } else { precision.clamp(0.25, LARGEST_ROUND) };
+
+        // The first rays only find the windows and the light.
+        self.round(&mut cluster, scratch, size * knob(6, 0.4), true);
+        cluster.portals = Portals::new(self.model, &cluster.survey);
+        dispatch!(Level::new(), simd => cluster.learn(simd, self, scratch, None));
+        let mut is_surveying = true;
+        for count in 1.. {
+            self.round(&mut cluster, scratch, size, is_surveying);
+            if std::mem::take(&mut is_surveying) {
+                cluster.portals = Portals::new(self.model, &cluster.survey);
+            }
+            dispatch!(Level::new(), simd => cluster.learn(simd, self, scratch, Some(size)));
+            between_rounds()?;
+            if is_rough && count == ROUGH_ROUNDS {
+                break;
+            }
+            if count >= knob(7, LEAST_ROUNDS as f32) as usize {
+                let spent = cluster.sums.weight;
+                let needed = (spent * cluster.variance() / (target * target)).min(MOST_EFFORT * precision);
+                if needed <= spent {
+                    break;
+                }
+                // Larger rounds spread their rays more evenly, but enough must follow to measure the error again.
+                if needed - spent > 6.0 * size && size < LARGEST_ROUND {
+                    (size, is_surveying) = ((2.0 * size).min(LARGEST_ROUND), true);
+                }
+            }
+        }
+        if knob(8, 0.0) > 0.0 {
+            eprintln!(
+                "sensors {} effort {} size {size} error {:.4} light {:.4} nodes {} links {} escapes {}",
+                indices.len(),
+                cluster.sums.weight,
+                cluster.variance().sqrt(),
+                cluster.light[0].value / PI,
+                scratch.record.importances.len(),
+                scratch.record.links.len(),
+                scratch.record.escapes.len()
+            );
+        }
+        Ok(self.light(indices, &cluster))
+    }
+
+    /// `size` is in rounds of the usual size.
+    fn round(&self, cluster: &mut Cluster, scratch: &mut Scratch, size: f32, is_surveying: bool) {
+        let Cluster { sensors, random, survey, portals, guide, importances, .. } = cluster;
+        let count = sensors.len() as f32;
+        // Where few sensors share the cost of the reflected light, their own rays are cheap beside it.
+        let own = size * (1.0 + knob(9, 16.0) / count);
+        let effort = Effort {
+            packets: [knob(10, 8.0), knob(11, 3.0)].map(|packets| (packets * own).round().max(1.0) as u32),
+            points: size * (knob(12, 200.0) + knob(13, 3.0) * count),
+            cell_m: knob(14, 0.7) / size.powf(0.25),
+        };
+        let (record, survey) = (&mut scratch.record, is_surveying.then_some(survey));
+        let mut trace = Trace { model: self.model, dome: self.dome, grid: Grid::default(), record, random, survey };
+        scratch.walk.run(&mut trace, portals, guide, sensors, importances, effort);
+        scratch.all.gather(&scratch.record);
+    }
+
+    fn light(&self, indices: &[u32], cluster: &Cluster) -> Light {
+        let is_by_group = self.study.is_by_window_group();
+        let (mut beams, mut hits, mut ends) = (self.suns.beams(), Vec::<(SunHit, u32)>::new(), vec![0]);
+        let mut groups: BTreeSet<u32> = cluster.sums.groups.keys().copied().chain([NONE]).collect();
+        for sensor in &cluster.sensors {
+            self.suns.trace(self.model, self.study, sensor, &mut beams, |hit, group| {
+                hits.push((hit, if is_by_group { group } else { NONE }));
+            });
+            ends.push(hits.len());
+        }
+        groups.extend(hits.chunk_by(|a, b| a.1 == b.1).map(|run| run[0].1));
+
+        let mut light = Light::by_groups(groups.iter().copied().collect());
+        light.sun.reserve(hits.len());
+        let mut sun = vec![];
+        for (position, (index, error)) in indices.iter().zip(relative_errors(&cluster.measured)).enumerate() {
+            light.push_sensor(*index, error);
+            for group in &groups {
+                let sums = cluster.sums.groups.get(group);
+                let mean =
+                    |node: usize| sums.map_or([0.0; PATCH_COUNT], |sums| sums[node].scaled(1.0 / cluster.sums.weight));
+                sun.clear();
+                sun.extend(
+                    hits[ends[position]..ends[position + 1]].iter().filter(|hit| hit.1 == *group).map(|hit| hit.0),
+                );
+                light.push_row(&mean(position), &mean(indices.len() + position), &sun);
+            }
+        }
+        light
+    }
+}
+
+/// The error that a sensor with this light may have, over the relative error wanted.
+fn tolerance(light: f32) -> f32 {
+    (light.max(DARK) * light.max(DIM)).sqrt()
+}
+
+impl Cluster {
+    fn new(job: &Job, indices: &[u32]) -> Self {
+        let sensors: Vec<Sensor> = indices.iter().map(|index| job.study.sensors[*index as usize]).collect();
+        // Seeded by place, not by index, so that a room answers the same whichever other rooms are asked for.
+        let stream =
+            sensors[0].position_m.iter().fold(0, |stream: u64, v| stream.rotate_left(21) ^ u64::from(v.to_bits()));
+        Self {
+            random: Pcg32::new(job.study.conditions.seed.wrapping_mul(0x9E37_79B9_7F4A_7C15), stream),
+            survey: Survey::default(),
+            portals: Portals::default(),
+            guide: Guide::default(),
+            importances: vec![10.0 / sensors.len() as f32; sensors.len()],
+            light: vec![Mean::default(); sensors.len()],
+            measured: vec![vec![Mean::default(); job.measures.len()]; sensors.len()],
+            sums: Sums::default(),
+            sensors,
+        }
+    }
+
+    /// Takes in a round. Without a weight it steers later rounds but does not count.
+    #[inline(always)]
+    fn learn<S: Simd>(&mut self, simd: S, job: &Job, scratch: &mut Scratch, weight: Option<f32>) {
+        let (count, Scratch { record, walk, all, of_group }) = (self.sensors.len(), scratch);
+        for (node, cell) in (2 * count..).zip(&walk.cells).filter(|(_, cell)| cell.weight > 0.0) {
+            let stands_for = cell.weight.max(1.0);
+            let light = all.nodes[node].under(simd, &job.uniform) / stands_for;
+            self.guide.learn(cell.place, light, record.importances[node] * stands_for);
+        }
+        let mut lights = Vec::with_capacity(count);
+        for (sensor, (direct, reflected)) in all.nodes[..count].iter().zip(&all.nodes[count..]).enumerate() {
+            let light = direct.under(simd, &job.uniform) + reflected.under(simd, &job.uniform);
+            if let Some(weight) = weight {
+                self.light[sensor].add(light, weight);
+                for (mean, [sky, with_sun]) in self.measured[sensor].iter_mut().zip(&job.measures) {
+                    mean.add(direct.under(simd, sky) + reflected.under(simd, with_sun), weight);
+                }
+            }
+            lights.push(if weight.is_some() { self.light[sensor].value } else { light });
+        }
+        self.weigh_sensors(&lights);
+        let Some(weight) = weight else { return };
+        self.sums.weight += weight;
+        if !job.study.is_by_window_group() {
+            return self.sums.add(NONE, all, count, weight);
+        }
+        let mut groups = BTreeSet::from([NONE]);
+        groups.extend(record.escapes.iter().chain(&record.links).map(|link| link.group).filter(|group| *group != NONE));
+        for group in groups {
+            of_group.gather_group(record, all, group);
+            self.sums.add(group, of_group, count, weight);
+        }
+    }
+
+    /// Dim sensors count for more, since errors are relative. Importance times light adds up to 1.
+    fn weigh_sensors(&mut self, lights: &[f32]) {
+        // One that has been unlucky so far must not take over.
+        let least = (0.1 * lights.iter().sum::<f32>() / lights.len() as f32).max(DARK);
+        let total: f32 = lights.iter().map(|light| light.max(least) / tolerance(light.max(least))).sum();
+        for (importance, light) in self.importances.iter_mut().zip(lights) {
+            *importance = 1.0 / (tolerance(light.max(least)) * total);
+        }
+    }
+
+    /// The mean square of the sensors' errors, each over its tolerance.
+    fn variance(&self) -> f32 {
+        self.light.iter().map(|mean| mean.variance() / tolerance(mean.value).powi(2)).sum::<f32>()
+            / self.light.len() as f32
+    }
+}

@@ -1,0 +1,66 @@
+//! The mean of a cluster's rounds, and its standard error.
+
+use std::collections::BTreeMap;
+
+use crate::gather::{Gathered, Patches};
+
+/// A weighted mean of independent estimates, each as precise as its weight is large.
+#[derive(Clone, Copy, Default)]
+pub struct Mean {
+    count: f32,
+    weight: f32,
+    pub value: f32,
+    /// The weighted sum of squared differences from `value`.
+    spread: f32,
+}
+
+impl Mean {
+    pub fn add(&mut self, estimate: f32, weight: f32) {
+        let difference = estimate - self.value;
+        (self.count, self.weight) = (self.count + 1.0, self.weight + weight);
+        self.value += difference * weight / self.weight;
+        self.spread += weight * difference * (estimate - self.value);
+    }
+
+    /// The square of the standard error.
+    pub fn variance(&self) -> f32 {
+        self.spread.max(0.0) / ((self.count - 1.0).max(1.0) * self.weight)
+    }
+
+    fn relative_variance(&self) -> f32 {
+        if self.value > 0.0 { (self.variance() / self.value / self.value).min(1.0) } else { 0.0 }
+    }
+}
+
+/// Each sensor's standard error as a share of its light, averaged over the skies that it was measured under.
+///
+/// A few rounds tell little of one sensor's spread, so each is drawn towards what is typical of the cluster.
+pub fn relative_errors(by_sensor: &[Vec<Mean>]) -> Vec<f32> {
+    const TYPICAL_WEIGHT: f32 = 4.0;
+    let own = |means: &Vec<Mean>| means.iter().map(Mean::relative_variance).sum::<f32>() / means.len() as f32;
+    let typical = by_sensor.iter().map(own).sum::<f32>() / by_sensor.len() as f32;
+    let blended = |means: &Vec<Mean>| {
+        let freedom = means[0].count - 1.0;
+        ((freedom * own(means) + TYPICAL_WEIGHT * typical) / (freedom + TYPICAL_WEIGHT)).sqrt()
+    };
+    by_sensor.iter().map(blended).collect()
+}
+
+/// The weighted sum of the rounds' coefficients.
+#[derive(Default)]
+pub struct Sums {
+    /// By window group: each sensor's direct light, then each sensor's reflected light.
+    pub groups: BTreeMap<u32, Vec<Patches>>,
+    pub weight: f32,
+}
+
+impl Sums {
+    #[inline(always)]
+    pub fn add(&mut self, group: u32, gathered: &Gathered, sensor_count: usize, weight: f32) {
+        let (nodes, is_lit) = (&gathered.nodes[..2 * sensor_count], &gathered.is_lit[..2 * sensor_count]);
+        if is_lit.contains(&true) {
+            let sums = self.groups.entry(group).or_insert_with(|| vec![Patches::default(); nodes.len()]);
+            sums.iter_mut().zip(nodes).for_each(|(sum, node)| sum.add(node, weight));
+        }
+    }
+}
