@@ -8,7 +8,11 @@ use fanlight_sdk::ffi::entry;
 
 use crate::native::Entry;
 
-const ENTRIES: &[&FlEntry] = &[entry::<fanlight_visual_comfort::VisualComfort>(), entry::<fanlight_energy::Energy>()];
+const ENTRIES: &[&FlEntry] = &[
+    entry::<fanlight_raytrace::Raytrace>(),
+    entry::<fanlight_visual_comfort::VisualComfort>(),
+    entry::<fanlight_energy::Energy>(),
+];
 
 pub(crate) fn all() -> &'static [(Manifest, Entry)] {
     static ALL: LazyLock<Vec<(Manifest, Entry)>> = LazyLock::new(|| {
