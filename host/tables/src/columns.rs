@@ -47,7 +47,7 @@ impl Kind {
         match (Number::parse(cell).any(), Stamp::parse(cell)) {
             (Some(6e8..4e9), _) if is_time() => Self::UnixSeconds,
             (Some(6e11..4e12), _) if is_time() => Self::UnixMilliseconds,
-            (Some(3e4..7e4), _) if named(&["date", "stamp"]) => Self::SerialDays,
+            (Some(3e4..7e4), _) if named(&["date", "stamp"]) || name.eq_ignore_ascii_case("time") => Self::SerialDays,
             (Some(_), _) => Self::Number,
             (_, Some(stamp)) if !stamp.has_date() => Self::TimeOfDay,
             (_, Some(Stamp { of_day_s: None, .. })) => Self::Date,

@@ -142,7 +142,7 @@ fn find_layout(source: &mut Source, is_live: bool) -> Result<Layout> {
         source.fill()?;
         let text = &source.text;
         ensure!(!text.starts_with(b"PK\x03\x04"), "it is a workbook or an archive; save the table as CSV");
-        ensure!(!text.iter().take(64).any(|byte| *byte == 0), "it is not a text file; save the table as CSV");
+        ensure!(!text.iter().take(16).any(|byte| *byte == 0), "it is not a text file; save the table as CSV");
         let is_all = source.is_end || text.len() >= MAX_HEAD_BYTES;
         if is_all || is_live || text.len() >= 128 << 10 {
             match Layout::find(text, source.is_end, is_all) {

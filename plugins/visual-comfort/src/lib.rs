@@ -101,6 +101,8 @@ impl Plugin for VisualComfort {
     fn predict(&mut self, table: &Table, host: &dyn Host) -> Result<()> {
         let (clock_s, w) = self.read_times(table)?;
         let mut lux = lux::find(table, self.lux_column.as_deref())?;
+        // A row with no time, such as a total, is no reading.
+        lux.iter_mut().zip(&w).filter(|(_, w)| w.is_nan()).for_each(|(lux, _)| *lux = f64::NAN);
         let is_outside =
             |lux: &f64| if lux.is_nan() { f64::NAN } else { f64::from(!(LEAST_LUX..=MAX_LUX).contains(lux)) };
         let out_of_range = lux.iter().map(is_outside).collect();
