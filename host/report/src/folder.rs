@@ -40,6 +40,16 @@ pub fn is_users_own(dir: &Path, name: &str) -> bool {
     dir.join(name).is_file() && !Record::read(dir).is_as_written(dir, name)
 }
 
+/// Writes one file, whole or not at all.
+pub fn write_file(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
+    let dir = path.parent().filter(|dir| !dir.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    fs::create_dir_all(dir)?;
+    // In a temporary folder, since a temporary file would be for its owner's eyes only.
+    let stage = tempfile::Builder::new().prefix(".fanlight-").tempdir_in(dir)?;
+    fs::write(stage.path().join("new"), bytes)?;
+    fs::rename(stage.path().join("new"), path)
+}
+
 /// Puts `files` into `dir`, or on any failure leaves it as it was. Every run writes the names in `always`.
 pub(crate) fn replace(dir: &Path, files: &BTreeMap<&str, &[u8]>, always: &[&str]) -> Result<()> {
     let dir = if dir.as_os_str().is_empty() { Path::new(".") } else { dir };

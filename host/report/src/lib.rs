@@ -22,9 +22,9 @@ pub use chart::day_by_hour;
 pub use data::{json, rooms_csv, sensors_csv};
 pub use listing::{Cell, Listing, Tone, printable};
 pub use number::grouped;
-pub use plan::Plans;
+pub use plan::{Plans, is_uncertainty};
 pub use scale::{Metric, Scale, round_step};
-pub use summary::{building_mean, room_label, room_table};
+pub use summary::{building_mean, room_label, room_metrics, room_table};
 
 pub const REPORT_FILE: &str = "report.html";
 pub const RESULT_FILE: &str = "result.json";

@@ -1,10 +1,110 @@
+//! `fanlight check` and `fanlight compare`.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use anyhow::{Context, Result};
+use fanlight_checks::{Comparison, Request, SCHEDULE_FILE};
+use fanlight_report::{REPORT_FILE, folder, printable};
+
+use super::analyze::{Progress, StudyOptions, print_warnings};
+
+const USAGE: u8 = 2;
+const MISSES_TARGET: u8 = 3;
+
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// Find the rooms that fall short of a daylight standard; exit with 3 if the design misses its target
+    Check(Box<CheckOptions>),
+    /// Show what changed between two results of analyze or check
+    Compare {
+        /// A folder of results, or its result.json
+        before: PathBuf,
+        /// Another
+        after: PathBuf,
+        /// Also save a page with plans of the change (FILE.html) or a table of the rooms (FILE.csv)
+        #[arg(long, value_name = "FILE")]
+        out: Option<PathBuf>,
+    },
+}
+
+#[derive(clap::Args)]
+pub struct CheckOptions {
+    #[command(flatten)]
+    request: Request,
+    /// Which rooms count [default: room-schedule.csv in the results' folder, if you have edited it]
+    #[arg(long, value_name = "FILE.csv")]
+    room_schedule: Option<PathBuf>,
+    /// The folder for the results
+    #[arg(long, value_name = "DIR", default_value = "out")]
+    out: PathBuf,
+    #[command(flatten)]
+    study: StudyOptions,
+}
 
 impl Command {
-    pub fn run(self) -> anyhow::Result<ExitCode> {
-        match self {}
+    pub fn run(self) -> Result<ExitCode> {
+        match self {
+            Self::Check(options) => check(*options),
+            Self::Compare { before, after, out } => compare(&before, &after, out.as_deref()),
+        }
     }
+}
+
+fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    path.extension().is_some_and(|own| extensions.iter().any(|extension| own.eq_ignore_ascii_case(extension)))
+}
+
+fn check(CheckOptions { mut request, room_schedule, out, study }: CheckOptions) -> Result<ExitCode> {
+    if let Err(error) = request.validate() {
+        eprintln!("error: {error}");
+        return Ok(ExitCode::from(USAGE));
+    }
+    let edited = folder::is_users_own(&out, SCHEDULE_FILE).then(|| out.join(SCHEDULE_FILE));
+    let schedule = room_schedule.as_ref().or(edited.as_ref());
+    if let Some(path) = schedule {
+        request.rooms = fanlight_checks::read_schedule(path)?;
+        eprintln!("Following the room schedule {}", path.display());
+    }
+    let choice = study.choice()?;
+    let mut checked = fanlight_checks::check(&study.session()?, &choice, &request, &Progress::new())?;
+    let mut files = checked.files()?;
+    if edited.is_some() {
+        files.remove(SCHEDULE_FILE);
+    }
+    let mut warnings = checked.check.warnings.clone();
+    for model in study.models.iter().filter(|model| has_extension(model, &["ifc", "ifczip"])) {
+        let name = format!("{}-daylight.ifc", model.file_stem().unwrap_or_default().to_string_lossy());
+        match std::fs::read(model).map_err(Into::into).and_then(|bytes| checked.annotate(&bytes)) {
+            Ok(bytes) => drop(files.insert(name, bytes)),
+            Err(error) => warnings.push(format!("no copy of {} holds the results: {error:#}", model.display())),
+        }
+    }
+    fanlight_report::write(&out, &checked.scene, &checked.analysis, &files)?;
+
+    print_warnings(&warnings);
+    let unrecognised = checked.check.unrecognised_names();
+    if !unrecognised.is_empty() {
+        let schedule = schedule.cloned().unwrap_or_else(|| out.join(SCHEDULE_FILE));
+        eprintln!("Not recognised, and so taken as occupied: {}", printable(&unrecognised.join(", ")));
+        eprintln!("To change that, edit the column \"use\" in {} and check again", schedule.display());
+    }
+    writeln!(std::io::stdout(), "{}", checked.check.terminal())?;
+    eprintln!("The report is {}", out.join(REPORT_FILE).display());
+    Ok(if checked.check.reaches_target { ExitCode::SUCCESS } else { ExitCode::from(MISSES_TARGET) })
+}
+
+fn compare(before: &Path, after: &Path, out: Option<&Path>) -> Result<ExitCode> {
+    if let Some(out) = out.filter(|out| !has_extension(out, &["html", "htm", "csv"])) {
+        eprintln!("error: --out takes a name that ends in .html or .csv, not {}", out.display());
+        return Ok(ExitCode::from(USAGE));
+    }
+    let comparison = Comparison::read(before, after)?;
+    if let Some(out) = out {
+        let text = if has_extension(out, &["csv"]) { comparison.csv() } else { comparison.html() };
+        folder::write_file(out, text.as_bytes()).with_context(|| format!("cannot write {}", out.display()))?;
+    }
+    writeln!(std::io::stdout(), "{}", comparison.terminal())?;
+    Ok(ExitCode::SUCCESS)
 }

@@ -134,6 +134,7 @@ impl<'a> Plans<'a> {
     }
 }
 
+/// Whether a column says how sure another is.
 pub fn is_uncertainty(name: &str) -> bool {
     ["_error", "_low", "_high", "_uncertainty"].iter().any(|ending| name.ends_with(ending))
 }

@@ -1,0 +1,121 @@
+//! Sunlight, view out and glare for a standard that asks for them.
+
+use std::sync::Mutex;
+
+use anyhow::Result;
+use fanlight_schemas::Schedule;
+use fanlight_sdk::{Light, Sensor, Study};
+use fanlight_session::{Monitor, Solver};
+use fanlight_sky::Sky;
+use glam::{DVec2, DVec3};
+
+use crate::LitFrom;
+use crate::calendar::reached_by;
+use crate::figures::Kind;
+use crate::judge::{Figures, Range};
+use crate::openings::floor_m;
+use crate::outlook::{EYE_HEIGHT_M, reference_suns, spread_out};
+use crate::setup::{Place, Setup};
+use crate::standards::GLARE_HOURS_PERCENT;
+use crate::tally::Point;
+
+const VIEW_SEATS: usize = 24;
+const GLARE_SEATS: usize = 4;
+const GLARE_DIRECTIONS: usize = 8;
+/// The DGP of no light at all.
+const DARK_DGP: f64 = 0.16;
+
+fn is_asked(setup: &Setup, place: &Place) -> bool {
+    setup.rules.figures.iter().any(|figure| figure.kind == Kind::Aspect) && !place.room.floors.is_empty()
+}
+
+/// A seated eye over each of a room's sensors.
+fn eyes(setup: &Setup, place: &Place) -> Vec<DVec3> {
+    let sensors = place.weights.iter().map(|(sensor, _)| DVec3::from(setup.case.scene.sensors[*sensor].position_m));
+    let lowest_m = sensors.clone().map(|sensor| sensor.z).fold(f64::MAX, f64::min);
+    sensors.map(|sensor| sensor + DVec3::Z * (floor_m(&place.room) + EYE_HEIGHT_M - lowest_m)).collect()
+}
+
+pub fn sunlight_and_view(setup: &Setup, place: usize, monitor: &dyn Monitor) -> Figures {
+    let (place, scene) = (&setup.places[place], &setup.case.scene);
+    let site = setup.case.provenance.weather.as_ref().filter(|_| is_asked(setup, place) && !monitor.is_cancelled());
+    let Some(site) = site else { return Figures::new() };
+    let openings: Vec<_> =
+        place.openings.iter().map(|(pane, side)| (&setup.panes[*pane], &setup.panes[*pane].rooms[*side])).collect();
+    let sunlight =
+        setup.sight().sunlight_h(&place.room, &openings, &reference_suns(site.latitude_deg, scene.north_deg));
+    let eyes = eyes(setup, place);
+    // Golden-ratio picks stand for the area evenly, where a stride could fall on one row.
+    let picks =
+        (0..VIEW_SEATS).map(|pick| eyes[((0.5 + pick as f64 * 0.618_034).fract() * eyes.len() as f64) as usize]);
+    let seats = if eyes.len() <= VIEW_SEATS { eyes.clone() } else { picks.collect() };
+    let is_outside = |mesh: usize| setup.panes.binary_search_by_key(&mesh, |pane| pane.mesh).is_ok();
+    let [angle, distance, layers] = setup.sight().view_out(scene, &openings, &seats, &is_outside);
+    let figures = [("sunlight", sunlight), ("view_angle", angle), ("view_distance", distance), ("view_layers", layers)];
+    figures.into_iter().map(|(name, value)| (name.into(), [value; 3])).collect()
+}
+
+/// For each side-lit place, the DGP that its worst view exceeds in the allowed share of the usage time.
+pub fn glare(
+    setup: &Setup,
+    places: &[usize],
+    solver: &mut Solver,
+    error_scale: f32,
+    monitor: &dyn Monitor,
+) -> Result<Vec<(usize, Range)>> {
+    let (mut sensors, mut worst) = (vec![], vec![]);
+    for (index, place) in places.iter().map(|index| (*index, &setup.places[*index])) {
+        if !is_asked(setup, place) || place.subject.lit_from == LitFrom::Roof {
+            continue;
+        }
+        let (eyes, study) = (eyes(setup, place), &setup.case.study);
+        let facings = place.openings.iter().map(|(pane, side)| (&setup.panes[*pane], &setup.panes[*pane].rooms[*side]));
+        let largest = facings
+            .max_by(|a, b| (a.0.area_m2 * a.1.share).total_cmp(&(b.0.area_m2 * b.1.share)))
+            .map(|(_, facing)| facing);
+        let outward = largest.and_then(|facing| (-facing.inward.truncate()).try_normalize()).unwrap_or(DVec2::X);
+        for seat in spread_out(&eyes, largest.map_or(eyes[0], |facing| facing.middle), GLARE_SEATS) {
+            sensors.extend((0..GLARE_DIRECTIONS).map(|turn| {
+                let direction =
+                    DVec2::from_angle(std::f64::consts::TAU * turn as f64 / GLARE_DIRECTIONS as f64).rotate(outward);
+                Sensor {
+                    position_m: study.local(&seat.to_array()),
+                    direction: direction.extend(0.0).as_vec3().to_array(),
+                    room: index as u32,
+                }
+            }));
+        }
+        worst.push((index, [0.0; 3]));
+    }
+    if sensors.is_empty() {
+        return Ok(worst);
+    }
+    let usage = Schedule { weekdays_only: true, ..Schedule::default() }.hours_of_year();
+    let sky = Sky::from_weather(setup.case.whole_year()?, &usage, setup.calendar.sky.ground());
+    let mut study = Study { sensors: &sensors, hours: sky.hours(), ..setup.case.study.study() };
+    study.conditions.error_scale = error_scale;
+    let worst = Mutex::new(worst);
+    let take = |light: Light| {
+        let mut errors = light.relative_errors.iter();
+        fanlight_metrics::hourly_glare(
+            &sky,
+            &light,
+            |sensor| sensors[sensor as usize].direction,
+            |sensor, hours| {
+                let mut dgps: Vec<f32> = hours.iter().map(|glare| glare.dgp).collect();
+                let dgp = f64::from(reached_by(&mut dgps, usage.len() * GLARE_HOURS_PERCENT / 100 + 1));
+                let scales = Point::new(0.0, errors.next().copied().unwrap_or_default().into()).scales;
+                let range = scales.map(|scale| (dgp + (dgp - DARK_DGP).max(0.0) * (scale - 1.0)).min(1.0));
+                let mut worst = worst.lock().expect("comparing cannot panic");
+                if let Some((_, known)) =
+                    worst.iter_mut().find(|(place, _)| *place as u32 == sensors[sensor as usize].room)
+                {
+                    *known = std::array::from_fn(|end| known[end].max(range[end]));
+                }
+            },
+        );
+        Ok(())
+    };
+    solver.light(&study, monitor, &take)?;
+    Ok(worst.into_inner().expect("comparing cannot panic"))
+}

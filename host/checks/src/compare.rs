@@ -1,0 +1,294 @@
+//! What changed between two results.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use fanlight_report::{
+    Cell, Listing, Metric, Plans, RESULT_FILE, Scale, Tone, building_mean, html, is_uncertainty, printable, room_label,
+    room_metrics,
+};
+use fanlight_schemas::{Analysis, Column, RoomResult, Scene, Sensor, Table};
+use maud::html;
+use rustc_hash::FxHashMap;
+use serde::de::DeserializeOwned;
+
+use crate::{CHECK_FILE, Check};
+
+struct Side {
+    label: String,
+    analysis: Analysis,
+    check: Option<Check>,
+}
+
+fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {
+    let bytes = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+    serde_json::from_slice(&bytes).with_context(|| format!("{}: it is not a result of Fanlight's", path.display()))
+}
+
+impl Side {
+    /// A folder of results, or its `result.json` or `check.json`.
+    fn read(path: &Path) -> Result<Self> {
+        let file = if path.is_dir() {
+            path.join(RESULT_FILE)
+        } else if path.ends_with(CHECK_FILE) {
+            path.with_file_name(RESULT_FILE)
+        } else {
+            path.into()
+        };
+        let analysis: Analysis = read_json(&file)?;
+        let rows = analysis.sensors.len();
+        anyhow::ensure!(
+            analysis.metrics.columns.iter().all(|column| column.values.len() == rows),
+            "{}: its metrics do not match its sensors",
+            file.display()
+        );
+        let check = file.with_file_name(CHECK_FILE);
+        let check = (file.ends_with(RESULT_FILE) && check.is_file()).then(|| read_json(&check)).transpose()?;
+        Ok(Self { label: path.display().to_string(), analysis, check })
+    }
+
+    /// Everything about how it was made, as text to set beside another's.
+    fn facts(&self) -> BTreeSet<(String, String)> {
+        let made = &self.analysis.provenance;
+        let mut facts: BTreeSet<_> =
+            html::basis(&self.analysis).into_iter().map(|(name, value)| (name.to_string(), value)).collect();
+        facts.insert(("Fanlight".into(), made.fanlight_version.clone()));
+        for record in &made.materials {
+            facts.insert((
+                format!("{:?}", record.role),
+                format!("{:.1} m² {}", record.area_m2, html::material(&record.material)),
+            ));
+        }
+        let mut settings = serde_json::json!({ "config": made.config });
+        if let Some(check) = &self.check {
+            facts.insert(("Standard".into(), check.edition.clone()));
+            settings["check"] = serde_json::json!(check.request);
+        }
+        let mut pending = vec![(String::new(), settings)];
+        while let Some((path, value)) = pending.pop() {
+            match value {
+                serde_json::Value::Object(fields) => {
+                    pending.extend(fields.into_iter().map(|(name, value)| (format!("{path} {name}"), value)))
+                }
+                serde_json::Value::Array(items) => {
+                    pending.extend(items.into_iter().map(|item| (path.clone(), item.to_string().into())))
+                }
+                serde_json::Value::Null => {}
+                value => drop(
+                    facts.insert((path.trim().into(), value.as_str().map_or_else(|| value.to_string(), Into::into))),
+                ),
+            }
+        }
+        facts
+    }
+
+    fn status(&self, room: Option<&RoomResult>) -> Option<String> {
+        let room = self.check.as_ref()?.rooms.iter().find(|other| Some(&other.id) == room.map(|room| &room.room.id))?;
+        Some(format!("{} ({})", room.status.words(), room.level_text()).replace(" ()", ""))
+    }
+}
+
+/// Two results of `analyze` or `check`, before and after.
+pub struct Comparison([Side; 2]);
+
+type Pair<'a> = [Option<&'a RoomResult>; 2];
+
+impl Comparison {
+    pub fn read(before: &Path, after: &Path) -> Result<Self> {
+        let (before, after) = rayon::join(|| Side::read(before), || Side::read(after));
+        Ok(Self([before?, after?]))
+    }
+
+    /// Rooms pair by id. Exporters often renew ids, so the rest pair by storey and name where that is unique.
+    fn pairs(&self) -> Vec<Pair<'_>> {
+        let [before, after] = self.0.each_ref().map(|side| &side.analysis.rooms);
+        let mut left: BTreeMap<&str, &RoomResult> = before.iter().map(|result| (&*result.room.id, result)).collect();
+        let mut pairs: Vec<Pair> = after.iter().map(|result| [left.remove(&*result.room.id), Some(result)]).collect();
+        let name = |result: &RoomResult| (result.room.storey.clone(), result.room.name.clone());
+        let mut by_name: BTreeMap<_, (Vec<&RoomResult>, Vec<usize>)> = BTreeMap::new();
+        left.values().for_each(|result| by_name.entry(name(result)).or_default().0.push(result));
+        for index in (0..pairs.len()).filter(|index| pairs[*index][0].is_none()) {
+            by_name.entry(name(&after[index])).or_default().1.push(index);
+        }
+        for ((_, name), (old, new)) in by_name {
+            if let ([old], [new], false) = (&old[..], &new[..], name.is_empty()) {
+                pairs[*new][0] = left.remove(&*old.room.id);
+            }
+        }
+        pairs.extend(left.into_values().map(|result| [Some(result), None]));
+        pairs
+    }
+
+    /// Those that both results have.
+    fn metrics(&self) -> Vec<&str> {
+        let [before, mut after] = self.0.each_ref().map(|side| room_metrics(&side.analysis));
+        after.retain(|name| before.contains(name) && !is_uncertainty(name));
+        after
+    }
+
+    fn heading(&self, name: &str) -> (String, usize) {
+        match self.0[1].check.as_ref().and_then(|check| check.definitions.get(name)) {
+            Some(definition) => (format!("{} {}", definition.label, definition.unit), definition.decimals.min(6)),
+            None => (Metric::named(name).header(), Metric::named(name).decimals),
+        }
+    }
+
+    fn causes(&self) -> Listing {
+        let [before, after] = self.0.each_ref().map(Side::facts);
+        let mut changed: BTreeMap<&str, [Vec<&str>; 2]> = BTreeMap::new();
+        for (side, facts) in [before.difference(&after), after.difference(&before)].into_iter().enumerate() {
+            facts.for_each(|(name, value)| changed.entry(name).or_default()[side].push(value));
+        }
+        let mut listing = Listing::new(["What differs", "Before", "After"]);
+        let text = |values: &Vec<&str>| Cell::Text(if values.is_empty() { "–".into() } else { values.join("; ") });
+        listing
+            .rows
+            .extend(changed.iter().map(|(name, [before, after])| vec![Cell::text(*name), text(before), text(after)]));
+        listing
+    }
+
+    fn building(&self) -> Listing {
+        let mut listing = Listing::new(["Mean by floor area", "Before", "After", "Change"]);
+        for name in self.headline_metrics() {
+            let ((header, decimals), [before, after]) = (
+                self.heading(name),
+                self.0.each_ref().map(|side| building_mean(&side.analysis, name).unwrap_or(f64::NAN)),
+            );
+            listing.rows.push(vec![
+                Cell::Text(header),
+                Cell::Number(before, decimals),
+                Cell::Number(after, decimals),
+                Cell::Change(after - before, decimals),
+            ]);
+        }
+        listing
+    }
+
+    /// The few that fit across a screen: those of the method that decides, or else the usual ones.
+    fn headline_metrics(&self) -> Vec<&str> {
+        let routes =
+            self.0.iter().map(|side| side.check.as_ref()).collect::<Option<Vec<_>>>().map(|checks| &checks[1].routes);
+        let deciding = routes.into_iter().flatten().filter(|route| route.decides).flat_map(|route| &route.figures);
+        let metrics = self.metrics();
+        let own: Vec<&str> = deciding.map(String::as_str).filter(|name| metrics.contains(name)).collect();
+        if own.is_empty() { metrics } else { own }.into_iter().take(4).collect()
+    }
+
+    fn remark(&self, pair: Pair) -> String {
+        let [before, after] = [0, 1].map(|side| self.0[side].status(pair[side]));
+        match (pair, before.zip(after)) {
+            ([None, _], _) => "added".into(),
+            ([_, None], _) => "removed".into(),
+            (_, Some((before, after))) if before != after => format!("{before} → {after}"),
+            _ => String::new(),
+        }
+    }
+
+    fn rooms(&self) -> Listing {
+        let metrics = self.headline_metrics();
+        let headers = metrics.iter().flat_map(|name| [self.heading(name).0, "Change".into()]);
+        let mut listing =
+            Listing::new(["#".into(), "Room".into()].into_iter().chain(headers).chain(["Remarks".to_string()]));
+        for (pair, number) in self.pairs().into_iter().zip(1..) {
+            let name = pair[1].or(pair[0]).map_or("", |result| room_label(&result.room));
+            let mut row = vec![Cell::maybe(pair[1].map(|_| f64::from(number)), 0), Cell::text(name)];
+            for name in &metrics {
+                let ([before, after], decimals) = (values(pair, name), self.heading(name).1);
+                row.extend([Cell::Number(after, decimals), Cell::Change(after - before, decimals)]);
+            }
+            row.push(Cell::Text(self.remark(pair)));
+            listing.rows.push(row);
+        }
+        listing.without_blank_columns()
+    }
+
+    fn verdicts(&self) -> impl Iterator<Item = (String, Tone)> {
+        let checks =
+            ["Before", "After"].into_iter().zip(&self.0).filter_map(|(when, side)| Some((when, side.check.as_ref()?)));
+        checks.map(|(when, check)| (printable(&format!("{when}: {}", check.headline)), check.status.tone()))
+    }
+
+    pub fn terminal(&self) -> String {
+        let causes = self.causes();
+        let causes =
+            if causes.rows.is_empty() { "The inputs and settings are the same.".into() } else { causes.terminal() };
+        let verdicts: String = self.verdicts().map(|(text, _)| format!("\n{text}")).collect();
+        format!("{causes}\n\n{}\n\n{}\n{verdicts}", self.rooms().terminal(), self.building().terminal())
+            .trim_end()
+            .into()
+    }
+
+    /// A row for each room, with every metric before and after and its change.
+    pub fn csv(&self) -> String {
+        let metrics = self.metrics();
+        let headers =
+            metrics.iter().flat_map(|name| ["before", "after", "change"].map(|side| format!("{name}_{side}")));
+        let mut listing = Listing::new(["room", "name", "remarks"].map(String::from).into_iter().chain(headers));
+        for (pair, result) in self.pairs().into_iter().filter_map(|pair| Some((pair, pair[1].or(pair[0])?))) {
+            let numbers = metrics
+                .iter()
+                .map(|name| values(pair, name))
+                .flat_map(|[before, after]| [before, after, after - before]);
+            let first = [Cell::text(&result.room.id), Cell::text(&result.room.name), Cell::Text(self.remark(pair))];
+            listing.rows.push(first.into_iter().chain(numbers.map(|number| Cell::Number(number, 4))).collect());
+        }
+        listing.csv()
+    }
+
+    /// The later result, with changes in the place of values. Only a sensor that stayed where it was has one.
+    fn changes(&self) -> Analysis {
+        let [before, after] = self.0.each_ref().map(|side| &side.analysis);
+        let key = |sensor: &Sensor| {
+            [sensor.position_m, sensor.direction].map(|point| point.map(|v| (v * 200.0 + 0.37).floor() as i64))
+        };
+        let earlier: FxHashMap<_, usize> = before.sensors.iter().map(key).zip(0..).collect();
+        let rows: Vec<Option<usize>> = after.sensors.iter().map(|sensor| earlier.get(&key(sensor)).copied()).collect();
+        let column = |column: &Column| {
+            let (old, new) = (before.metrics.numbers(&column.name)?, after.metrics.numbers(&column.name)?);
+            let changes = rows.iter().zip(new).map(|(row, new)| row.map_or(f64::NAN, |row| new - old[row]));
+            rows.iter().any(Option::is_some).then(|| Column::numbers(&column.name, &column.unit, changes.collect()))
+        };
+        let room = |pair: Pair| {
+            let changes = pair[1]?
+                .metrics
+                .keys()
+                .map(|name| (name.clone(), values(pair, name)))
+                .map(|(name, [old, new])| (name, new - old));
+            Some(RoomResult { metrics: changes.filter(|(_, change)| !change.is_nan()).collect(), ..pair[1]?.clone() })
+        };
+        let metrics = Table::new(after.metrics.columns.iter().filter_map(column).collect());
+        Analysis { metrics, rooms: self.pairs().into_iter().filter_map(room).collect(), ..after.clone() }
+    }
+
+    pub fn html(&self) -> String {
+        let (changes, causes) = (self.changes(), self.causes());
+        let plans = Plans::new(&Scene::default(), &changes);
+        let scale = |name| {
+            let metric = Metric::named(name);
+            let step = match (name, metric.unit) {
+                ("df", _) => 0.2,
+                (_, "lx" | "h") => 20.0,
+                _ => 2.0,
+            };
+            (name, Some(Scale::of_change(&format!("Change in {}", metric.title.to_lowercase()), metric.unit, step)))
+        };
+        let body = html! {
+            p.lead { "Before: " (self.0[0].label) ". After: " (self.0[1].label) "." }
+            @for (text, tone) in self.verdicts() { (html::banner(tone, &text, "")) }
+            section { h2 { "The building" } (self.building().html()) }
+            section #rooms { h2 { "Rooms" } p.aside { "Each figure is the later one." } (self.rooms().html()) }
+            (html::plans(&plans, &plans.metrics().into_iter().map(scale).collect::<Vec<_>>()))
+            section {
+                h2 { "Inputs and settings" }
+                @if causes.rows.is_empty() { p { "They are the same." } } @else { (causes.html()) }
+            }
+        };
+        html::page(&changes.name, "Daylight comparison", body)
+    }
+}
+
+/// NaN on a side that lacks the room or the metric.
+fn values(pair: Pair, metric: &str) -> [f64; 2] {
+    pair.map(|result| result.and_then(|result| result.metrics.get(metric).copied()).unwrap_or(f64::NAN))
+}

@@ -1,0 +1,146 @@
+//! The answer of a check: `check.json`.
+
+use std::collections::BTreeMap;
+
+use fanlight_schemas::Version;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::{Request, Use};
+
+pub const CHECK_VERSION: u32 = 1;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Check {
+    pub format_version: Version<CHECK_VERSION>,
+    /// The model's name.
+    pub name: String,
+    /// The standard's title and edition.
+    pub edition: String,
+    /// The answer in one sentence.
+    pub headline: String,
+    pub target: String,
+    /// The level that the design reaches, if any.
+    pub level: Option<String>,
+    pub status: Status,
+    /// By the best figures there are, so also when `status` is borderline or an estimate.
+    pub reaches_target: bool,
+    /// Whether a predictor answered any room. An estimate is no verdict.
+    pub is_estimate: bool,
+    /// Each method or aspect of the standard.
+    pub routes: Vec<RouteResult>,
+    pub rooms: Vec<RoomCheck>,
+    /// The ids of rooms whose use was not recognised. They were taken as occupied.
+    pub unrecognised_rooms: Vec<String>,
+    pub window_groups: Vec<WindowGroup>,
+    /// What each name in `figures` means.
+    pub definitions: BTreeMap<String, Definition>,
+    /// How the standard was read, where it leaves room or tools disagree.
+    pub readings: Vec<String>,
+    pub warnings: Vec<String>,
+    pub request: Request,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    Reaches,
+    FallsShort,
+    /// Within the sampling error of a limit, even after refining.
+    Borderline,
+    /// A predictor's figures, which are no verdict.
+    Estimate,
+    /// Not regularly occupied.
+    LeftOut,
+    /// Occupied, but the model cannot give its daylight.
+    #[default]
+    NotAssessed,
+}
+
+/// The whole design by one method or aspect.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct RouteResult {
+    pub id: String,
+    pub title: String,
+    /// Whether the verdict rests on it.
+    pub decides: bool,
+    pub level: Option<String>,
+    /// What the target asks of the building, and what it has.
+    pub findings: Vec<Finding>,
+    /// The names of the rooms' figures that belong to it.
+    pub figures: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct RoomCheck {
+    pub id: String,
+    pub name: String,
+    pub storey: Option<String>,
+    pub area_m2: f64,
+    #[serde(rename = "use")]
+    pub room_use: Use,
+    pub status: Status,
+    /// By the routes that decide.
+    pub level: Option<String>,
+    /// The level by each route that applies to it; null below the lowest.
+    pub levels: BTreeMap<String, Option<String>>,
+    /// What the target asks of it by the routes that decide, and what it has.
+    pub findings: Vec<Finding>,
+    pub figures: BTreeMap<String, f64>,
+    /// Whether it was solved again with a smaller sampling error.
+    pub is_refined: bool,
+    /// Why it was left out or not assessed, or what else its reader should know.
+    pub note: Option<String>,
+}
+
+/// A figure beside its limit.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Finding {
+    /// A key of `definitions`.
+    pub figure: String,
+    pub value: f64,
+    /// The range that sampling error allows.
+    pub low: f64,
+    pub high: f64,
+    pub limit: f64,
+    /// Whether the limit is the most allowed, not the least.
+    pub is_maximum: bool,
+    pub is_met: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Definition {
+    /// Short, for a table's header.
+    pub label: String,
+    pub unit: String,
+    pub decimals: usize,
+    pub meaning: String,
+}
+
+/// Glazing that shares one blind.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct WindowGroup {
+    pub name: String,
+    pub area_m2: f64,
+    /// Of the occupied hours.
+    pub hours_closed: usize,
+}
+
+impl Check {
+    /// Such as `sDA is 48.2 %, 6.8 below 55`.
+    pub fn describe(&self, finding: &Finding) -> String {
+        let Definition { label, unit, decimals, .. } = &self.definitions[&finding.figure];
+        let gap = (finding.value - finding.limit).abs();
+        // A miss is never rounded into the limit.
+        let decimals = (*decimals..4).find(|places| finding.is_met || gap >= 0.1f64.powi(*places as i32)).unwrap_or(4);
+        let [value, gap] = [finding.value, gap].map(|number| fanlight_report::grouped(number, decimals));
+        let stated = format!("{label} is {value} {unit}");
+        let (stated, limit) = (stated.trim_end(), (finding.limit * 100.0).round() / 100.0);
+        match (finding.is_met, finding.is_maximum) {
+            (true, true) => format!("{stated}, within {limit}"),
+            (true, false) => format!("{stated}, with {limit} needed"),
+            (false, true) => format!("{stated}, {gap} over {limit}"),
+            (false, false) => format!("{stated}, {gap} short of {limit}"),
+        }
+    }
+}

@@ -1,0 +1,291 @@
+//! Runs the plugin on a few storeys at a time, and turns its light into each room's figures.
+
+use std::collections::BTreeMap;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use anyhow::{Result, ensure};
+use fanlight_schemas::{Analysis, HOURS_IN_YEAR, PluginRecord};
+use fanlight_sdk::{Light, NONE, Study};
+use fanlight_session::{Cancelled, Choice, Monitor, REFERENCE_PLUGIN, Solver};
+use rayon::prelude::*;
+
+use crate::aspects;
+use crate::calendar::Period;
+use crate::figures::{Kind, Tally};
+use crate::hourly::Hourly;
+use crate::judge::Figures;
+use crate::light::{Closed, Lit, Meter, Needs, blinds_needed};
+use crate::openings::floor_m;
+use crate::setup::Setup;
+use crate::tally::{Counted, Counter, Measured, Point};
+
+/// About this many sensors' light is held at once: some tens of megabytes.
+const BATCH_SENSORS: usize = 12_000;
+/// The share of the progress bar that comes before any refining.
+const FIRST_PASS: f32 = 0.9;
+
+/// What is known of one room.
+#[derive(Clone, Default)]
+pub struct Solved {
+    pub figures: Figures,
+    /// For each of the standard's columns, a value for each of the room's sensors.
+    pub columns: Vec<Vec<f64>>,
+    /// In each hour of the year; empty if a predictor gave no hours.
+    pub mean_lux: Vec<f32>,
+    pub unshaded_hours: usize,
+    /// An index into [`Run::plugins`].
+    pub plugin: usize,
+    pub note: Option<String>,
+}
+
+pub struct Run<'a> {
+    setup: &'a Setup<'a>,
+    monitor: &'a dyn Monitor,
+    counter: Counter,
+    /// The one that was asked for, then the reference if that declined any room. The locks only let threads share
+    /// the rest of the run.
+    solvers: Vec<Mutex<Solver>>,
+    pub plugins: Vec<PluginRecord>,
+    /// By place.
+    pub rooms: Vec<Solved>,
+    pub closed: Closed,
+    pub warnings: Vec<String>,
+    pub hourly: Option<Hourly>,
+    progress: AtomicU32,
+}
+
+/// Shows one call's progress as a part of the whole, which never goes back.
+struct Part<'a> {
+    whole: &'a dyn Monitor,
+    shown: &'a AtomicU32,
+    from: f32,
+    to: f32,
+}
+
+impl Monitor for Part<'_> {
+    fn progress(&self, fraction: f32) {
+        let fraction = self.from + (self.to - self.from) * fraction.clamp(0.0, 1.0);
+        // Positive floats are in the order of their bits.
+        if self.shown.fetch_max(fraction.to_bits(), Ordering::Relaxed) < fraction.to_bits() {
+            self.whole.progress(fraction);
+        }
+    }
+
+    fn is_cancelled(&self) -> bool {
+        self.whole.is_cancelled()
+    }
+}
+
+fn own(solver: &mut Mutex<Solver>) -> &mut Solver {
+    solver.get_mut().expect("it is never locked")
+}
+
+impl<'a> Run<'a> {
+    /// Solves every room once.
+    pub fn start(setup: &'a Setup, choice: &Choice, monitor: &'a dyn Monitor) -> Result<Self> {
+        let solver = Solver::start(choice)?;
+        let mut run = Self {
+            setup,
+            monitor,
+            counter: Counter::new(&setup.rules, &setup.calendar),
+            plugins: vec![solver.record.clone()],
+            solvers: vec![solver.into()],
+            rooms: vec![Solved::default(); setup.places.len()],
+            closed: Closed::new(),
+            warnings: vec![],
+            hourly: setup.request.hourly.then(|| Hourly::new(setup)).transpose()?,
+            progress: AtomicU32::new(0),
+        };
+        let places: Vec<usize> = setup.assessed().collect();
+        let geometry: Vec<Figures> =
+            places.par_iter().map(|place| aspects::sunlight_and_view(setup, *place, monitor)).collect();
+        places.iter().zip(geometry).for_each(|(place, figures)| run.rooms[*place].figures = figures);
+        match run.solve(&places, 1.0) {
+            Err(error) if !run.plugins[0].physical && !error.is::<Cancelled>() && !setup.request.hourly => {
+                run.estimate(choice)?
+            }
+            outcome => outcome?,
+        }
+        let declined: Vec<usize> = places.into_iter().filter(|place| run.rooms[*place].note.is_some()).collect();
+        if choice.fallback && run.plugins[0].id != REFERENCE_PLUGIN && !declined.is_empty() {
+            let reference = Solver::start(&Choice::default())?;
+            run.plugins.push(reference.record.clone());
+            run.solvers.push(reference.into());
+            declined.iter().for_each(|place| run.rooms[*place].plugin = 1);
+            run.solve(&declined, 1.0)?;
+        }
+        Ok(run)
+    }
+
+    pub fn is_physical(&self, place: usize) -> bool {
+        self.plugins[self.rooms[place].plugin].physical
+    }
+
+    /// Solves some places, each by the plugin that has it, in the place of any earlier answer.
+    pub fn solve(&mut self, places: &[usize], error_scale: f32) -> Result<()> {
+        let setup = self.setup;
+        let size = |places: &[usize]| places.iter().map(|place| setup.places[*place].weights.len()).sum::<usize>();
+        let from = f32::from_bits(self.progress.load(Ordering::Relaxed));
+        let at = |done: usize| from + (1.0 - from) * FIRST_PASS * done as f32 / size(places) as f32;
+        let mut done = 0;
+        for plugin in 0..self.solvers.len() {
+            let mut its: Vec<usize> =
+                places.iter().copied().filter(|place| self.rooms[*place].plugin == plugin).collect();
+            let level = |place: &usize| floor_m(&setup.places[*place].room);
+            its.sort_by(|a, b| level(a).total_cmp(&level(b)));
+            // Rooms that share a blind must meet in one batch, so batches hold whole storeys.
+            let shares_blinds = |a: &usize, b: &usize| setup.rules.blinds.is_some() && level(b) - level(a) < 1.5;
+            let mut storeys = its.chunk_by(shares_blinds).peekable();
+            while storeys.peek().is_some() {
+                let mut batch = vec![];
+                while let Some(storey) =
+                    storeys.next_if(|storey| batch.is_empty() || size(&batch) + size(storey) <= BATCH_SENSORS)
+                {
+                    batch.extend(storey);
+                }
+                self.solve_batch(plugin, &batch, error_scale, [at(done), at(done + size(&batch))])?;
+                done += size(&batch);
+            }
+        }
+        Ok(())
+    }
+
+    fn solve_batch(&mut self, plugin: usize, places: &[usize], error_scale: f32, [from, to]: [f32; 2]) -> Result<()> {
+        let (setup, calendar) = (self.setup, &self.setup.calendar);
+        let weights = || places.iter().flat_map(|place| &setup.places[*place].weights);
+        let sensors: Vec<_> = weights().map(|(sensor, _)| setup.case.study.sensors[*sensor]).collect();
+        let mut study = Study { sensors: &sensors, ..setup.case.study.study() };
+        study.conditions.error_scale = error_scale;
+        let blocks = Mutex::new(vec![]);
+        let keep = |light: Light| {
+            let factors = fanlight_metrics::daylight_factors(&light, study.conditions.ground_reflectance);
+            blocks.lock().expect("pushing cannot panic").push((light, factors));
+            Ok(())
+        };
+        let part = Part { whole: self.monitor, shown: &self.progress, from, to };
+        let remarks = own(&mut self.solvers[plugin]).light(&study, &part, &keep)?;
+        let blocks = blocks.into_inner().expect("pushing cannot panic");
+        let mut lit = vec![];
+        for (block, factors) in &blocks {
+            let of = |(position, sensor): (usize, &u32)| {
+                (*sensor, Lit { block, position, weight: 0.0, df: factors[position].value.df.into() })
+            };
+            lit.extend(block.sensors.iter().enumerate().map(of));
+        }
+        lit.sort_unstable_by_key(|(sensor, _)| *sensor);
+        let mut lit = lit.into_iter().zip(weights()).map(|((_, lit), (_, weight))| Lit { weight: *weight, ..lit });
+        let rooms: Vec<Vec<Lit>> =
+            places.iter().map(|place| lit.by_ref().take(setup.places[*place].weights.len()).collect()).collect();
+
+        let needs: Vec<Needs> = places.par_iter().zip(&rooms).map(|(place, room)| self.blinds(*place, room)).collect();
+        for (group, hours) in needs.iter().flat_map(|needs| &needs.closed).filter(|(group, _)| **group != NONE) {
+            let closed = self.closed.entry(*group).or_insert_with(|| hours.clone());
+            closed.iter_mut().zip(hours).for_each(|(closed, needed)| *closed |= needed);
+        }
+        let measure = |((place, room), needs): ((&usize, &Vec<Lit>), &Needs)| {
+            ensure!(!part.is_cancelled(), Cancelled);
+            let meter = Meter {
+                calendar,
+                counter: &self.counter,
+                blind: &|group| if group == NONE { needs.closed.get(&NONE) } else { self.closed.get(&group) },
+                blind_transmittance: setup.blind_transmittance as f32,
+                lighting_lux: setup.places[*place].subject.lighting_lux as f32,
+            };
+            let measured =
+                Measured { blind_hours: setup.rules.blinds.map(|_| needs.closed_hours), ..meter.measure(room) };
+            Ok(Solved { unshaded_hours: needs.unshaded_hours, ..self.reduced(*place, &measured) })
+        };
+        let solved: Vec<Solved> = places.par_iter().zip(&rooms).zip(&needs).map(measure).collect::<Result<_>>()?;
+        for ((place, mut solved), room) in places.iter().zip(solved).zip(&rooms) {
+            let declined = remarks.declined.get(&(*place as u32));
+            solved.note =
+                solved.note.or(declined.map(|reason| format!("{} is unsure of it: {reason}", self.plugins[plugin].id)));
+            self.rooms[*place] = solved;
+            self.hourly.iter_mut().for_each(|hourly| hourly.put(setup, *place, room));
+        }
+        self.warnings.extend(remarks.warnings);
+        if self.plugins[plugin].physical {
+            let part = Part { from: to, ..part };
+            for (place, dgp) in aspects::glare(setup, places, own(&mut self.solvers[plugin]), error_scale, &part)? {
+                self.rooms[place].figures.insert("dgp".into(), dgp);
+            }
+        }
+        Ok(())
+    }
+
+    fn blinds(&self, place: usize, room: &[Lit]) -> Needs {
+        let Setup { rules, calendar, groups, places, case, .. } = self.setup;
+        let Some(trigger) = rules.blinds else { return Needs::default() };
+        let (area_m2, weights) = (places[place].subject.area_m2, &places[place].weights);
+        let covered_m2: f64 = weights.iter().map(|(sensor, _)| case.scene.sensors[*sensor].area_m2).sum();
+        let sensor_m2 = if covered_m2 > 0.0 { covered_m2 } else { area_m2 } / room.len() as f64;
+        let tier_of = |group: u32| groups.get(group as usize).copied().unwrap_or_default().0;
+        blinds_needed(room, calendar, trigger.allowed_sensors(room.len(), sensor_m2, area_m2), tier_of)
+    }
+
+    /// A room's earlier answer, with all that follows from `measured` put in.
+    fn reduced(&self, place: usize, measured: &Measured) -> Solved {
+        let Setup { rules, calendar, places, .. } = self.setup;
+        let mut solved = self.rooms[place].clone();
+        let figures = rules.figures.iter().filter(|figure| figure.kind != Kind::Aspect);
+        solved.figures.extend(figures.filter_map(|figure| {
+            Some((figure.name.clone(), figure.kind.of(measured, &places[place].subject, calendar)?))
+        }));
+        let column = |column: crate::figures::Column| {
+            (0..measured.points.len()).map(|point| column.of(measured, point, calendar)).collect()
+        };
+        solved.columns = rules.columns.iter().map(|(_, kind)| column(*kind)).collect();
+        if !measured.mean_lux.is_empty() {
+            solved.mean_lux = vec![f32::NAN; HOURS_IN_YEAR];
+            let counted = calendar.hours(self.setup.period());
+            counted.iter().for_each(|hour| solved.mean_lux[usize::from(*hour)] = 0.0);
+            for (hour, lux) in calendar.of_year.iter().zip(&measured.mean_lux) {
+                // Adding keeps the NaN of an hour that does not count.
+                solved.mean_lux[usize::from(*hour)] += lux;
+            }
+        }
+        solved
+    }
+
+    /// Makes do with the finished metrics of a predictor that gives no light. They know nothing of blinds.
+    fn estimate(&mut self, choice: &Choice) -> Result<()> {
+        let (setup, mut case) = (self.setup, self.setup.case.clone());
+        case.design.config.thresholds = Default::default();
+        case.study.set_thresholds(&case.design.config.thresholds);
+        case.study.conditions.flags = 0;
+        let occupied = fanlight_schemas::Schedule::default().hours_of_year();
+        if case.sky.is_some() {
+            case.set_hours(&occupied)?;
+        }
+        let part = Part { whole: self.monitor, shown: &self.progress, from: 0.0, to: 1.0 };
+        let Analysis { metrics, rooms, warnings, .. } =
+            Solver::start(&Choice { fallback: false, ..choice.clone() })?.analyze(&case, &part)?.analysis;
+        let notes: BTreeMap<_, _> = rooms.into_iter().map(|result| (result.room.id, result.note)).collect();
+        let value = |name: &str, sensor: usize| metrics.numbers(name).map_or(f64::NAN, |values| values[sensor]);
+        let has_da = metrics.numbers("da").is_some() && !setup.calendar.hours(Period::Occupied).is_empty();
+        for place in setup.assessed() {
+            let weights = &setup.places[place].weights;
+            let point = |(sensor, weight): &(usize, f64)| Point {
+                df: value("df", *sensor),
+                sun_hours: value("sun_hours", *sensor),
+                ..Point::new(*weight, 0.0)
+            };
+            let hours =
+                |(sensor, _): &(usize, f64)| [(value("da", *sensor) / 100.0 * occupied.len() as f64).round() as u32; 3];
+            let counted = |is_operated| Counted {
+                tally: Tally { is_operated, ..Tally::new(case.design.config.thresholds.da_lux, Period::Occupied) },
+                by_point: weights.iter().map(hours).collect(),
+                by_hour: Default::default(),
+            };
+            let counts = if has_da { vec![counted(false), counted(true)] } else { vec![] };
+            let measured = Measured { points: weights.iter().map(point).collect(), counts, ..Measured::default() };
+            let note = notes.get(&setup.places[place].room.id).cloned().flatten();
+            self.rooms[place] = Solved { note, ..self.reduced(place, &measured) };
+        }
+        self.warnings.extend(warnings.into_iter().filter(|warning| !case.warnings.contains(warning)));
+        let id = &self.plugins[0].id;
+        self.warnings.push(format!("{id} gives no hourly light, so its rooms have no blinds and only the figures that follow from its own metrics"));
+        Ok(())
+    }
+}

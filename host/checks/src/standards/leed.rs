@@ -1,0 +1,67 @@
+//! LEED's daylight credit, outside healthcare.
+
+use super::lm83::{self, ACCEPTED_SDA, ASE_PERCENT, PREFERRED_SDA, Trigger};
+use super::{Rules, sentences};
+use crate::figures::{Column, Figure, Kind};
+use crate::judge::{Pool, Route, Step, Test};
+
+const OPTION_2_LUX: [f64; 2] = [300.0, 3000.0];
+
+/// Each table holds points and the percentage of the area that earns them.
+fn rules(
+    edition: &'static str,
+    option_1: &'static [(usize, f64)],
+    gate: Option<Test>,
+    option_2: &'static [(usize, f64)],
+) -> Rules {
+    let mut rules = Rules {
+        edition,
+        levels: &[("1", "1 point"), ("2", "2 points"), ("3", "3 points")],
+        ..lm83::base(Trigger::TwoPercent)
+    };
+    let annual = Box::new(move |_: &_| lm83::sda_steps(option_1, gate.clone()));
+    let step =
+        |(rank, percent): &(usize, f64)| Step { rank: *rank, tests: vec![Test::at_least("equinox_area", *percent)] };
+    let equinox = Box::new(move |_: &_| option_2.iter().map(step).collect());
+    rules.routes = vec![
+        Route::new("option-1", "Option 1: sDA and ASE", Pool::Mean, lm83::SHOWN, annual),
+        Route::new("option-2", "Option 2: equinox illuminance", Pool::Mean, &["equinox_area"], equinox),
+    ];
+    rules.method_count = 2;
+    let [low, high] = OPTION_2_LUX;
+    let meaning = format!(
+        "The share of the area with {low} to {high} lx at both 09:00 and 15:00 on a clear equinox, with blinds open."
+    );
+    rules.figures.push(Figure::percent("equinox_area", "Equinox area", &meaning, Kind::EquinoxArea(OPTION_2_LUX)));
+    rules.columns.extend([("morning_lux", Column::Equinox(0)), ("afternoon_lux", Column::Equinox(1))]);
+    rules.readings.extend(sentences(&[
+        "Option 2 takes, for 09:00 and for 15:00, the clearest hour within 15 days of 21 March and of 21 September, \
+         averages the two, and places the sun on 21 March. A point counts only if it is in range at both times.",
+        "The credit also needs glare-control devices in all regularly occupied rooms, which is not checked. These are \
+         the tables for projects other than healthcare.",
+    ]));
+    rules
+}
+
+pub fn v4() -> Rules {
+    let gate = Test { is_gate: true, ..Test::at_most("ase", ASE_PERCENT) };
+    let mut rules = rules(
+        "LEED v4, Daylight credit",
+        &[(2, ACCEPTED_SDA), (3, PREFERRED_SDA)],
+        Some(gate),
+        &[(1, 75.0), (2, 90.0)],
+    );
+    rules.readings.push(format!("A room with ASE over {ASE_PERCENT}% adds none of its area to the building's sDA."));
+    rules
+}
+
+pub fn v4_1() -> Rules {
+    let option_1 = &[(1, 40.0), (2, ACCEPTED_SDA), (3, PREFERRED_SDA)];
+    let mut rules = rules("LEED v4.1, Daylight credit", option_1, None, &[(1, 55.0), (2, 75.0), (3, 90.0)]);
+    rules.routes[0].bonus = Some(Test::at_least("sda", ACCEPTED_SDA));
+    rules.readings.push(format!(
+        "Option 1 gains a point, up to 3, if every room has an sDA of {ACCEPTED_SDA}% or more. A room with ASE over \
+         {ASE_PERCENT}% still counts, but needs a written account of how it deals with glare."
+    ));
+    rules
+}
