@@ -60,7 +60,10 @@ impl Case {
                 0 => "no room was found in it, and it has no sensors",
                 _ => "none of its rooms has space for a sensor",
             };
-            bail!("{}: {cause}; `fanlight inspect` shows what was read, and --sensors places sensors", design.label());
+            let advice = "`fanlight inspect` shows what was read, and --sensors places sensors";
+            // They often hold the cause, such as a layer that needs a role.
+            let warnings: String = scene.warnings.iter().map(|warning| format!("\n  {warning}")).collect();
+            bail!("{}: {cause}; {advice}{warnings}", design.label());
         }
         let mut study = OwnedStudy::new(&scene);
         study.set_thresholds(&design.config.thresholds);

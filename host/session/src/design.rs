@@ -175,8 +175,7 @@ impl Design {
             scene = fanlight_massing::apply(scene, &self.config.massing)?;
         }
         // The rules had their say when the scene was loaded.
-        let settings = Config { rules: Vec::new(), rooms: Default::default(), ..self.config.clone() };
-        fanlight_import::apply_config(scene, &settings)
+        fanlight_import::apply_config(scene, &self.config.settings_only())
     }
 
     /// The scene as plugins get it.

@@ -2,6 +2,7 @@
 
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use fanlight_sdk::ffi::catch_panic;
@@ -10,6 +11,8 @@ use crate::answers::Answers;
 use crate::reuse::Baseline;
 use crate::solver::lock;
 use crate::{Cancelled, Case, Choice, Design, Edit, Monitor, Outcome, Solver, summary};
+
+const PREVIEW_GRACE: Duration = Duration::from_millis(50);
 
 /// Any thread may edit or cancel while another runs. Runs take turns.
 #[derive(Default)]
@@ -113,7 +116,7 @@ impl Session {
                 let drift = kept.baseline.as_ref().map(|baseline| baseline.carry_over(&case, &mut answers));
                 let asked = answers.unanswered();
                 if let Some(preview) = preview.filter(|_| monitor.wants_updates() && !asked.is_empty()) {
-                    let quiet = Quiet(monitor);
+                    let quiet = Quiet(monitor, Instant::now());
                     let (estimate, _) = with_solver(&mut kept.previewer, preview, |quick| {
                         quick.answer(&case, answers.clone(), &asked, &quiet)
                     })?;
@@ -174,11 +177,11 @@ impl Monitor for Watch<'_> {
     }
 }
 
-/// Passes on only cancellation.
-struct Quiet<'a>(&'a dyn Monitor);
+/// Passes on only cancellation, and that not at once: else edits that follow each other closely would show nothing.
+struct Quiet<'a>(&'a dyn Monitor, Instant);
 
 impl Monitor for Quiet<'_> {
     fn is_cancelled(&self) -> bool {
-        self.0.is_cancelled()
+        self.1.elapsed() > PREVIEW_GRACE && self.0.is_cancelled()
     }
 }

@@ -155,3 +155,17 @@ pub struct FlStudy {
     pub hours: *const FlHour,
     pub hour_count: usize,
 }
+
+impl FlSurface {
+    /// The diffuse reflectance of the side whose unit normal has this Z.
+    #[inline]
+    pub fn reflectance(&self, normal_z: f32) -> f32 {
+        // A roof pitched at exactly 45 degrees counts as facing up, whatever the rounding.
+        const LEVEL: f32 = std::f32::consts::FRAC_1_SQRT_2 - 1e-4;
+        match normal_z {
+            z if z >= LEVEL => self.reflectance_up,
+            z if z <= -LEVEL => self.reflectance_down,
+            _ => self.reflectance_side,
+        }
+    }
+}
