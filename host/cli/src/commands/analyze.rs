@@ -62,7 +62,15 @@ pub struct StudyOptions {
     pub threads: Option<NonZeroUsize>,
 }
 
-fn number_within(least: f64, most: f64) -> impl Fn(&str) -> Result<f64, String> + Clone {
+/// Starts the process's threads, this one among them. Call it once.
+pub fn start_threads(count: Option<NonZeroUsize>) -> Result<()> {
+    Ok(rayon::ThreadPoolBuilder::new()
+        .num_threads(count.map_or(0, NonZeroUsize::get))
+        .use_current_thread()
+        .build_global()?)
+}
+
+pub fn number_within(least: f64, most: f64) -> impl Fn(&str) -> Result<f64, String> + Clone {
     move |text| {
         text.parse().ok().filter(|n| (least..=most).contains(n)).ok_or(format!("give a number from {least} to {most}"))
     }
@@ -89,10 +97,9 @@ impl StudyOptions {
         Ok(Choice { source: Source::typed(&self.plugin), settings, fallback: !self.no_fallback })
     }
 
-    /// Starts the process's threads, this one among them, and opens the design. Call it once.
+    /// Starts the process's threads and opens the design. Call it once.
     pub fn session(&self) -> Result<Session> {
-        let count = self.threads.map_or(0, NonZeroUsize::get);
-        rayon::ThreadPoolBuilder::new().num_threads(count).use_current_thread().build_global()?;
+        start_threads(self.threads)?;
         Ok(Session::new(self.design()?))
     }
 }
@@ -127,14 +134,24 @@ impl Command {
         let Self::Analyze { study, out, plans } = self;
         let choice = study.choice()?;
         let session = study.session()?;
-        let Outcome { analysis, scene, tables, mut files } = session.analyze(&choice, &Progress::new())?;
+        let (outcome, rooms) = if fanlight_predict::is_comfort(&choice) {
+            let outcome = session
+                .run(&Progress::new(), |design, monitor| fanlight_predict::analyze_comfort(design, &choice, monitor))?;
+            let rooms = fanlight_predict::comfort_listing(&outcome).terminal();
+            (outcome, rooms)
+        } else {
+            let outcome = session.analyze(&choice, &Progress::new())?;
+            let rooms = fanlight_report::room_table(&outcome.analysis);
+            (outcome, rooms)
+        };
+        let Outcome { analysis, scene, tables, mut files } = outcome;
         files.extend(tables.iter().map(|(name, table)| (format!("{name}.csv"), fanlight_tables::to_csv(table))));
         if plans {
             files.extend(fanlight_report::Plans::new(&scene, &analysis).files());
         }
         fanlight_report::write(&out, &scene, &analysis, &files)?;
         print_warnings(&analysis.warnings);
-        writeln!(std::io::stdout(), "{}", fanlight_report::room_table(&analysis))?;
+        writeln!(std::io::stdout(), "{rooms}")?;
         eprintln!("The report is {}", out.join(fanlight_report::REPORT_FILE).display());
         Ok(ExitCode::SUCCESS)
     }
