@@ -129,7 +129,7 @@ impl<S: Simd> Packet<S> {
     /// Moves each ray's start just past what it met, so that it cannot meet that sheet, or its twin, again.
     #[inline(always)]
     pub fn pass(&mut self, simd: S, hits: &crate::Hits<S>) {
-        let size_m = self.origins_m.largest_coordinate() + hits.distances_m;
+        let size_m = self.origins_m.largest_coordinate() + hits.distances_m.abs();
         self.near_m = hits.distances_m + Self::clearances_m(size_m);
         self.keep(simd, hits.found());
     }
