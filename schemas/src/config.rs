@@ -31,6 +31,8 @@ pub struct Config {
     #[serde(rename = "rule")]
     pub rules: Vec<Rule>,
     pub rooms: Rooms,
+    /// Gives each room that lacks a floor or a roof a flat one, from its outline and height.
+    pub close_rooms: bool,
     /// How bare building volumes become storeys with windows.
     pub massing: Massing,
 }
@@ -110,7 +112,7 @@ pub struct Rooms {
 impl Config {
     /// Without the rules and rooms, for a scene that they have already been applied to.
     pub fn settings_only(&self) -> Self {
-        Self { rules: Vec::new(), rooms: Rooms::default(), ..self.clone() }
+        Self { rules: Vec::new(), rooms: Rooms::default(), close_rooms: false, ..self.clone() }
     }
 
     /// Says which value is out of its range.

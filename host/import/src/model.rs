@@ -181,6 +181,9 @@ fn settle(Draft { mut scene, mut objects, layers }: Draft, config: &Config) -> R
         None => {}
     }
     spaces::build(&mut scene, objects, &config.grid)?;
+    if config.close_rooms {
+        fanlight_prepare::close_rooms(&mut scene);
+    }
     rules::set_overrides(&mut scene, config);
     rules::leave_out_rooms(&mut scene, config)?;
     Ok(Survey { scene, inputs: Vec::new(), layers, obstacle })

@@ -115,6 +115,10 @@ pub fn check_materials(scene: &Scene, config: &Config) -> Result<()> {
 
 /// Removes the rooms that the config leaves out, with the model's sensors in them.
 pub fn leave_out_rooms(scene: &mut Scene, config: &Config) -> Result<()> {
+    if config.rooms.leave_out.is_empty() {
+        return Ok(());
+    }
+    fanlight_prepare::find_rooms(scene);
     let mut left_out = std::collections::BTreeSet::new();
     for text in &config.rooms.leave_out {
         let pattern = pattern(text, false)?;
@@ -128,11 +132,9 @@ pub fn leave_out_rooms(scene: &mut Scene, config: &Config) -> Result<()> {
         );
         left_out.extend(matched.map(|room| room.id.clone()));
     }
-    if !left_out.is_empty() {
-        ensure!(left_out.len() < scene.rooms.len(), "the config's rooms.leave_out leaves no room to analyse");
-        scene.rooms.retain(|room| !left_out.contains(&room.id));
-        scene.sensors.retain(|sensor| !left_out.contains(&sensor.room));
-        scene.assumptions.push(format!("the config leaves out the rooms {}", choices(left_out.iter())));
-    }
+    ensure!(left_out.len() < scene.rooms.len(), "the config's rooms.leave_out leaves no room to analyse");
+    scene.rooms.retain(|room| !left_out.contains(&room.id));
+    scene.sensors.retain(|sensor| !left_out.contains(&sensor.room));
+    scene.assumptions.push(format!("the config leaves out the rooms {}", choices(left_out.iter())));
     Ok(())
 }

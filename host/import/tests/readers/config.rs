@@ -95,3 +95,15 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn rooms_that_are_found_can_be_left_out_and_open_ones_closed() {
+    let drawn = Scene { rooms: Vec::new(), ..configured("").unwrap() };
+    let mut found = drawn.clone();
+    fanlight_prepare::find_rooms(&mut found);
+    let config = parse_config(format!("rooms.leave_out = [{:?}]", found.rooms[0].id).as_bytes()).unwrap();
+    assert_eq!(fanlight_import::apply_config(drawn, &config).unwrap().rooms, found.rooms[1..]);
+
+    let closed = configured("close_rooms = true\n[[rule]]\nname = \"back_ceiling\"\nrole = \"none\"").unwrap();
+    assert_eq!(closed.meshes.iter().filter(|mesh| mesh.role == Role::Ceiling).count(), 2);
+}
