@@ -1,0 +1,93 @@
+"""Forests against onnxruntime on one thread, and the cost of running a plugin in the worker."""
+
+import argparse
+import json
+import os
+import resource
+import statistics
+import subprocess
+import tempfile
+import timeit
+from pathlib import Path
+
+import lightgbm
+import numpy as np
+import onnxmltools
+import onnxruntime
+import xgboost
+from onnxmltools.convert.common.data_types import FloatTensorType
+from skl2onnx import to_onnx
+from sklearn.ensemble import RandomForestRegressor
+
+ROOT = Path(__file__).resolve().parents[2]
+ROWS, FEATURES = 10_000, 40
+
+
+def build(*arguments: str) -> str:
+    """The last executable or shared library that Cargo makes."""
+    command = [os.environ.get("CARGO", "cargo"), "rustc", "--release", "--message-format=json", *arguments]
+    lines = subprocess.run(command, cwd=ROOT, check=True, stdout=subprocess.PIPE, text=True).stdout.splitlines()
+    return str([message for message in map(json.loads, lines) if "filenames" in message][-1]["filenames"][0])
+
+
+def forests(folder: Path) -> None:
+    timer = build("-p", "fanlight-onnx", "--example", "time_rows")
+    rng = np.random.default_rng(0)
+    x, rows = (rng.normal(size=(count, FEATURES)).astype(np.float32) for count in (4000, ROWS))
+    y = np.sin(x[:, :10]).sum(axis=1) + x[:, 11] * x[:, 12] + rng.normal(scale=0.3, size=len(x))
+    types = [("X", FloatTensorType([None, FEATURES]))]
+    shallow, deep = (RandomForestRegressor(max_depth=depth, max_features=6, random_state=0) for depth in (12, None))
+    boosted, light = xgboost.XGBRegressor(n_jobs=1), lightgbm.LGBMRegressor(n_jobs=1, verbose=-1)
+    models = {
+        "Random forest, depth 12": to_onnx(shallow.fit(x, y), x[:1]),
+        "Random forest, fully grown": to_onnx(deep.fit(x, y), x[:1]),
+        "XGBoost": onnxmltools.convert_xgboost(boosted.fit(x, y), initial_types=types),
+        "LightGBM": onnxmltools.convert_lightgbm(light.fit(x, y), initial_types=types),
+    }
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    rows.tofile(folder / "rows")
+    print(f"100 trees, {ROWS} rows of {FEATURES}; onnxruntime {onnxruntime.__version__}; best of 10")
+    for name, model in models.items():
+        (folder / "model.onnx").write_bytes(model.SerializeToString())
+        session = onnxruntime.InferenceSession(folder / "model.onnx", options)
+        theirs_s = min(timeit.repeat(lambda run=session.run: run(None, {"X": rows}), number=1, repeat=10))
+        ours_s = float(subprocess.check_output([timer, "model.onnx", "rows", "out"], cwd=folder))
+        gap = np.abs(np.fromfile(folder / "out", np.float32) - session.run(None, {"X": rows})[0].ravel()).max()
+        print(
+            f"{name:27} {ours_s * 1e3:5.1f} ms against {theirs_s * 1e3:5.1f}: {theirs_s / ours_s:4.1f}x, gap {gap:.0e}"
+        )
+
+
+def cpu_s(command: list[str], in_process: bool) -> float:
+    """Of the host and its worker together."""
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    env = {**os.environ, "FANLIGHT_IN_PROCESS": str(int(in_process))}
+    subprocess.run(command, env=env, check=True, capture_output=True)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def worker(fanlight: str, folder: Path) -> None:
+    subprocess.run(["make", "-s", "-C", ROOT / "examples/plugins/sun-hours"], check=True)
+    plugins = {
+        "raytrace": build("-p", "fanlight-raytrace", "--crate-type", "cdylib", "--features", "export"),
+        "sun-hours": str(ROOT / "examples/plugins/sun-hours"),
+    }
+    building, weather = ROOT / "examples/office.ifc", ROOT / "examples/greensboro.epw"
+    for name, plugin in plugins.items():
+        command = [fanlight, "analyze", str(building), "--weather", str(weather), "--grid", "0.117"]
+        command += ["--plugin", plugin, "--out", str(folder / "result")]
+        pairs = [(cpu_s(command, in_process=False), cpu_s(command, in_process=True)) for _ in range(9)]
+        apart_s, within_s = (statistics.median(times) for times in zip(*pairs))
+        sensors = len((folder / "result/sensors.csv").read_text().splitlines()) - 1
+        print(f"{name}, {sensors} sensors: {apart_s:.3f} CPU-s in the worker, {within_s:.3f} in process", end=": ")
+        print(f"{statistics.median(apart / within for apart, within in pairs) - 1:+.1%}")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--fanlight", required=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        forests(Path(scratch))
+        worker(parser.parse_args().fanlight, Path(scratch))
