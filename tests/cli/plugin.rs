@@ -63,6 +63,11 @@ fn the_host_outlives_each_fault_and_the_plugin_answers_again() {
         ("values[0] = NAN", "NaN"),
         ("column.name = FL_LITERAL(\"x\")", "already taken"),
         ("host->put_file(host->context, FL_LITERAL(\"Rooms.csv\"), NULL, 0)", "host's own files"),
+        (
+            "((const FlRaysExtension *)host->extension(host->context, FL_LITERAL(FL_RAYS_EXTENSION)))\
+             ->cast(host->context, &(FlRay){{NAN}}, &(FlHit){0}, 1)",
+            "a ray that holds NaN",
+        ),
         ("column.numbers = NULL", "null"),
         ("host->put_file(host->context, FL_LITERAL(\"../out\"), NULL, 0)", "not a plain file name"),
     ] {
@@ -263,4 +268,13 @@ fn new_overwrites_nothing() {
     workspace.run(&["plugin", "new", "probe", "--lang", "c"]).fails_with(&["probe", "not an empty folder"]);
     workspace.run(&["plugin", "new", "energy", "--lang", "c"]).fails_with(&["bundled"]);
     assert!(!workspace.path("probe/plugin.c").exists() && !workspace.path("energy").exists());
+}
+
+#[test]
+fn every_bundled_plugin_conforms() {
+    for plugin in Plugin::list().iter().filter(|plugin| plugin.path().is_none()) {
+        if plugin.complete_settings(&Default::default()).is_ok() {
+            Workspace::new().run(&["plugin", "validate", &plugin.manifest.id]).succeeds();
+        }
+    }
 }

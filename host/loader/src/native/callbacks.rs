@@ -8,6 +8,7 @@ use std::ptr::{from_ref, null};
 use std::sync::OnceLock;
 
 use anyhow::{Context, Error, Result, bail, ensure};
+use fanlight_rays::Tracer;
 use fanlight_sdk::abi::{
     self, FlHit, FlHost, FlJob, FlLight, FlLightExtension, FlRay, FlRaysExtension, FlRoomsExtension, FlTable, FlText,
 };
@@ -17,9 +18,12 @@ use rayon::prelude::*;
 
 use crate::worker::show_life;
 
+/// The study being analysed, and its tracer once a ray is cast.
+type Scene<'a> = (&'a Study<'a>, &'a OnceLock<Tracer>);
+
 pub(super) struct Call<'a> {
     sink: &'a dyn Sink,
-    study: Option<&'a Study<'a>>,
+    scene: Option<Scene<'a>>,
     /// The first thing that the host refused. It fails the call, whatever the plugin goes on to say.
     refusal: OnceLock<Error>,
     /// The plugin's own account of its failure.
@@ -27,8 +31,8 @@ pub(super) struct Call<'a> {
 }
 
 impl<'a> Call<'a> {
-    pub(super) fn new(sink: &'a dyn Sink, study: Option<&'a Study<'a>>) -> Self {
-        Self { sink, study, refusal: OnceLock::new(), cause: OnceLock::new() }
+    pub(super) fn new(sink: &'a dyn Sink, scene: Option<Scene<'a>>) -> Self {
+        Self { sink, scene, refusal: OnceLock::new(), cause: OnceLock::new() }
     }
 
     /// Lends the host's table to `call`, and turns its status into a result.
@@ -167,10 +171,20 @@ unsafe extern "C" fn cast(context: *const c_void, rays: *const FlRay, hits: *mut
     // SAFETY: see the module.
     unsafe {
         serve(context, |call| {
-            let _study = call.study.context("it cast rays outside `analyze`")?;
-            let _rays = raw::read_slice(rays, count)?;
-            ensure!(count == 0 || !hits.is_null(), "it cast rays with nowhere for their hits");
-            bail!("ray queries are not connected yet")
+            let (study, tracer) = call.scene.context("it cast rays outside `analyze`")?;
+            let rays = raw::read_slice(rays, count)?;
+            ensure!(count == 0 || !hits.is_null() && hits.is_aligned(), "it cast rays with nowhere for their hits");
+            let numbers: &[f32] = bytemuck::cast_slice(rays);
+            // A fold, since it vectorises where `all` does not.
+            ensure!(
+                numbers.iter().fold(true, |all, n| all & n.is_finite()),
+                "it cast a ray that holds NaN or infinity"
+            );
+            if count > 0 {
+                hits.copy_from_nonoverlapping(tracer.get_or_init(|| Tracer::new(study)).cast(rays).as_ptr(), count);
+            }
+            show_life();
+            Ok(())
         })
     }
 }

@@ -6,11 +6,13 @@ mod callbacks;
 
 use std::ffi::c_void;
 use std::path::Path;
+use std::sync::OnceLock;
 
 use abi_stable::StableAbi;
 use abi_stable::abi_stability::abi_checking::check_layout_compatibility;
 use abi_stable::type_layout::TypeLayout;
 use anyhow::{Context, Result, ensure};
+use fanlight_rays::Tracer;
 use fanlight_schemas::{Manifest, Settings, Table};
 use fanlight_sdk::abi::{self, FlEntry};
 use fanlight_sdk::ffi::raw;
@@ -88,13 +90,16 @@ impl Entry {
         let (lent, mut state, sink) = (raw::lend_settings(settings), std::ptr::null_mut(), Recorder::default());
         // SAFETY: all three outlive the call.
         Call::new(&sink, None).run(|host| unsafe { create(host, lent.as_ptr(), lent.len(), &mut state) })?;
-        Ok(NativeInstance { entry: self, state })
+        Ok(NativeInstance { entry: self, state, tracer: OnceLock::new(), geometry_revision: 0 })
     }
 }
 
 pub(crate) struct NativeInstance {
     entry: Entry,
     state: *mut c_void,
+    /// Kept for as long as edits leave the geometry alone.
+    tracer: OnceLock<Tracer>,
+    geometry_revision: u64,
 }
 
 // SAFETY: the ABI lets an instance move between threads, and `&mut self` keeps its calls apart.
@@ -103,8 +108,13 @@ unsafe impl Send for NativeInstance {}
 impl Instance for NativeInstance {
     fn analyze(&mut self, study: &Study, sink: &dyn Sink) -> Result<()> {
         let analyze = self.entry.0.analyze.context("it takes tables, not models")?;
+        if std::mem::replace(&mut self.geometry_revision, study.conditions.geometry_revision) != self.geometry_revision
+        {
+            self.tracer.take();
+        }
         // SAFETY: the state is this plugin's own, and the rest outlives the call.
-        Call::new(sink, Some(study)).run(|host| unsafe { analyze(self.state, host, &raw::lend_study(study)) })
+        Call::new(sink, Some((study, &self.tracer)))
+            .run(|host| unsafe { analyze(self.state, host, &raw::lend_study(study)) })
     }
 
     fn predict(&mut self, table: &Table, sink: &dyn Sink) -> Result<()> {
