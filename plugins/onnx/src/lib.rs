@@ -37,8 +37,16 @@ impl Plugin for Runner {
         Ok(Self { spec, model })
     }
 
-    fn analyze(&mut self, _study: &Study, _host: &dyn Host) -> Result<()> {
-        bail!("it takes tables, not models")
+    fn analyze(&mut self, study: &Study, host: &dyn Host) -> Result<()> {
+        let Self { spec, model } = &*self;
+        match (spec.source, model.input_shape()) {
+            (InputSource::Image, &[_, _, height, width]) => {
+                let run = |pixels: &[f32], size| outputs::planes(&spec.outputs, &model.run_image(pixels, size)?);
+                fanlight_images::predict(study, host, spec, [height, width], &run)
+            }
+            (InputSource::Image, _) => bail!("{} does not take images of 1 x channels x height x width", spec.file),
+            _ => bail!("it takes tables, not models"),
+        }
     }
 
     fn predict(&mut self, table: &Table, host: &dyn Host) -> Result<()> {

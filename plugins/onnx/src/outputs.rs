@@ -43,3 +43,13 @@ pub fn locate<'a>(named: &'a [ModelOutput], tensors: &'a [Output]) -> Result<Vec
     };
     named.iter().map(place).collect()
 }
+
+/// An image's outputs, plane after plane.
+pub fn planes(named: &[ModelOutput], tensors: &[Output]) -> Result<Vec<f32>> {
+    let mut planes = Vec::new();
+    for place in locate(named, tensors)? {
+        let area = place.tensor.values.len() / place.tensor.width;
+        planes.extend(place.tensor.values[place.index * area..][..area].iter().map(|value| place.clamp(*value)));
+    }
+    Ok(planes)
+}
