@@ -124,16 +124,20 @@ impl Element<'_> {
         } else {
             true
         };
+        let host = self.host_mesh();
         if should_have_glass && !is_meant_opaque {
-            split.glass.add_triangles(panes::take_panes(&mut split.opaque));
-            split.found = Found::ByShape;
+            split.glass.add_triangles(panes::take_panes(&mut split.opaque, host.as_ref()));
         }
-        if split.glass.triangles.is_empty() && is(&[IfcWindow]) {
-            split.glass.add_triangles(panes::across_frame(&split.opaque, self.host_mesh().as_ref()));
-            split.found = if split.glass.triangles.is_empty() { Found::OpaqueWindow } else { Found::InEmptyFrame };
-        } else if split.glass.triangles.is_empty() {
-            split.found = Found::AsStated;
+        let has_panes = !split.glass.triangles.is_empty();
+        if is(&[IfcWindow]) {
+            split.glass.add_triangles(panes::across_frame(&joined(self.parts), host.as_ref()));
         }
+        split.found = match (has_panes, split.glass.triangles.is_empty()) {
+            (true, _) => Found::ByShape,
+            (false, false) => Found::InEmptyFrame,
+            (false, true) if is(&[IfcWindow]) => Found::OpaqueWindow,
+            (false, true) => Found::AsStated,
+        };
         split
     }
 

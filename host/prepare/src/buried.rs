@@ -19,26 +19,62 @@ const MOUNTED_M: f64 = 0.002;
 /// Flags each sensor that lies in a solid.
 pub fn flag(sensors: &mut [Sensor], rooms: &[Room], surfaces: &Surfaces) {
     let extents: FxHashMap<&str, Bounds> = rooms.iter().map(|room| (&*room.id, Bounds::of_room(room))).collect();
-    // Neighbours on a grid share one section through the model.
-    let runs = sensors.chunk_by_mut(|a, b| a.position_m[2] == b.position_m[2] && a.room == b.room);
-    let runs: Vec<&mut [Sensor]> = runs.flat_map(|run| run.chunks_mut(128)).collect();
-    runs.into_par_iter().with_min_len(16).for_each(|run| {
+    runs(sensors).for_each(|run| {
         let z = run[0].position_m[2] + MOUNTED_M;
         let near = Bounds::of(run.iter().map(|sensor| sensor.position_m)).grown(DVec3::splat(WIDEST_SOLID_M));
-        let solid = |_, mesh: &Mesh| is_opaque(mesh) && !matches!(mesh.role, Role::Tree | Role::Terrain);
+        let solid = |_, mesh: &Mesh| is_opaque(mesh) && !matches!(mesh.role, Role::Tree | Role::Terrain | Role::Frame);
         let lines = surfaces.within(near.between_heights(z, z), solid).filter_map(|s| Some((s.mesh, s.section(z)?)));
         let mut lines: Vec<(usize, [DVec2; 2])> = lines.collect();
         lines.sort_by_key(|(mesh, _)| *mesh);
         let sections: Vec<Section> = lines.chunk_by(|a, b| a.0 == b.0).map(Section::new).collect();
         let room = extents.get(&*run[0].room);
-        for sensor in run {
+        let is_buried = |sensor: &Sensor| {
             // Off the surface that it may be mounted on, and off the round coordinates where edges lie.
             let lift = DVec3::from(sensor.direction).normalize_or_zero() * MOUNTED_M + DVec3::new(3.1e-5, 1.7e-5, 0.0);
             let point = (DVec3::from(sensor.position_m) + lift).with_z(z);
-            sensor.buried |=
-                is_boxed_in(point, &sections) || sections.iter().any(|section| section.holds(point, room, surfaces));
+            is_boxed_in(point, &sections) || sections.iter().any(|section| section.holds(point, room, surfaces))
+        };
+        flag_apart(run, &lines.iter().map(|(_, line)| *line).collect::<Vec<_>>(), &is_buried);
+    });
+}
+
+/// Where no line parts some sensors, one of them answers for all.
+fn flag_apart(run: &mut [Sensor], lines: &[[DVec2; 2]], is_buried: &impl Fn(&Sensor) -> bool) {
+    if run.len() <= 4 {
+        return run.iter_mut().for_each(|sensor| sensor.buried |= is_buried(sensor));
+    }
+    let plan = |sensor: &Sensor| DVec3::from(sensor.position_m).truncate();
+    let (origin, row) = (plan(&run[0]), (plan(&run[1]) - plan(&run[0])).normalize_or(DVec2::X));
+    let along_row = |point: DVec2| DVec3::new(row.dot(point - origin), row.perp_dot(point - origin), 0.0);
+    let area = Bounds::of(run.iter().map(plan).map(along_row)).grown(DVec3::splat(2.0 * MOUNTED_M));
+    let among: Vec<_> = lines.iter().filter(|line| Bounds::of(line.map(along_row)).meets(&area)).copied().collect();
+    if !among.is_empty() || is_buried(&run[0]) {
+        let (first, second) = run.split_at_mut(run.len() / 2);
+        flag_apart(first, &among, is_buried);
+        flag_apart(second, &among, is_buried);
+    }
+}
+
+/// Flags each sensor of a grid, `height_m` above its floor, that a low roof passes beneath.
+pub fn flag_above_roofs(sensors: &mut [Sensor], height_m: f64, surfaces: &Surfaces) {
+    let reach_m = height_m * 0.75;
+    let is_slab = |_, mesh: &Mesh| matches!(mesh.role, Role::Roof | Role::Ceiling | Role::Floor);
+    runs(sensors).for_each(|run| {
+        let level = Bounds::of(run.iter().map(|sensor| sensor.position_m));
+        if surfaces.within(level.between_heights(level.min.z - reach_m, level.min.z), is_slab).next().is_some() {
+            for sensor in run {
+                let point = sensor.position_m.into();
+                sensor.buried |= surfaces.crossings(point, 2, -reach_m, is_slab).next().is_some()
+                    && surfaces.crossings(point, 2, MAX_COORDINATE_M, |_, _| true).next().is_none();
+            }
         }
     });
+}
+
+/// Neighbours on one level of one room, which can share a search of the model.
+fn runs(sensors: &mut [Sensor]) -> impl ParallelIterator<Item = &mut [Sensor]> {
+    let runs = sensors.chunk_by_mut(|a, b| a.position_m[2] == b.position_m[2] && a.room == b.room);
+    runs.flat_map(|run| run.chunks_mut(128)).collect::<Vec<_>>().into_par_iter().with_min_len(16)
 }
 
 /// The lines along which one mesh crosses a level plane.

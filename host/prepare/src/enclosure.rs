@@ -32,16 +32,15 @@ pub fn probes(room: &Room) -> Vec<DVec3> {
 fn missing(room: &Room, surfaces: &Surfaces) -> Missing {
     let points = probes(room);
     let builds = |_, mesh: &Mesh| !matches!(mesh.role, Role::Tree | Role::Furniture);
-    let open_count = |reach_m: f64| {
-        let is_open = |point: &&DVec3| {
-            surfaces.crossings(**point + DVec3::Z * FLOOR_REACH_M, 2, reach_m, builds).next().is_none()
-        };
+    let open_count = |start_m: f64, reach_m: f64| {
+        let is_open =
+            |point: &&DVec3| surfaces.crossings(**point + DVec3::Z * start_m, 2, reach_m, builds).next().is_none();
         points.iter().filter(is_open).count()
     };
     // Stairwells and voids take more of a floor than open rooflights do of a roof.
     Missing {
-        floor: 3 * open_count(-2.0 * FLOOR_REACH_M) > 2 * points.len(),
-        roof: 3 * open_count(MAX_COORDINATE_M) > points.len(),
+        floor: 3 * open_count(FLOOR_REACH_M, -2.0 * FLOOR_REACH_M) > 2 * points.len(),
+        roof: 3 * open_count(height_m(room).min(1.0) * 0.9, MAX_COORDINATE_M) > points.len(),
     }
 }
 

@@ -36,32 +36,33 @@ pub fn thin_to_sheets(meshes: &mut Vec<Mesh>) -> usize {
     let facets =
         faces.iter().enumerate().flat_map(|(index, face)| face.patch.facets.iter().map(move |f| (index, &f.1)));
     let facets = Tree::new(facets.map(|(face, facet)| (facet.reach(0.0), (face, facet))));
-    let fates: Vec<Fate> =
+    let fates: Vec<(Fate, f64)> =
         (0..faces.len()).into_par_iter().with_min_len(128).map(|face| fate(face, &faces, &facets, meshes)).collect();
 
     let mut is_emptied = vec![false; meshes.len()];
     let mut changed = 0;
-    let judged: Vec<(&Face, &Fate)> = faces.iter().zip(&fates).collect();
+    let judged: Vec<(&Face, &(Fate, f64))> = faces.iter().zip(&fates).collect();
     for unit in judged.chunk_by(|a, b| a.0.mesh == b.0.mesh) {
         let index = unit[0].0.mesh;
         let mesh = &mut meshes[index];
         let kept_count = unit.iter().map(|(face, _)| face.patch.facets.len()).sum::<usize>();
-        if kept_count == mesh.triangles.len() && unit.iter().all(|(_, fate)| matches!(fate, Fate::Kept)) {
+        if kept_count == mesh.triangles.len() && unit.iter().all(|(_, (fate, _))| matches!(fate, Fate::Kept)) {
             continue;
         }
         let drawn = std::mem::take(&mut mesh.triangles);
         // Faces come largest first, so a pane's back is met before its rim.
-        let mut on_back = vec![false; mesh.vertices_m.len()];
-        for (Face { patch, .. }, fate) in unit {
-            let is_rim = patch.width_m() < DEEPEST_UNIT_M && patch.vertices.iter().any(|v| on_back[*v as usize]);
+        let mut thickness_m = vec![0.0; mesh.vertices_m.len()];
+        for (Face { patch, .. }, (fate, depth_m)) in unit {
+            let width_m = patch.width_m();
+            let is_rim = patch.vertices.iter().any(|vertex| width_m < 1.5 * thickness_m[*vertex as usize]);
             match fate {
                 _ if is_rim => continue,
                 Fate::Kept => mesh.triangles.extend(patch.facets.iter().map(|(triangle, _)| drawn[*triangle])),
                 Fate::Hidden => {}
                 Fate::Trimmed(rest) => mesh.add_triangles(rest.iter().copied()),
             }
-            if !matches!(fate, Fate::Kept) {
-                patch.vertices.iter().for_each(|vertex| on_back[*vertex as usize] = true);
+            for vertex in patch.vertices.iter().filter(|_| !matches!(fate, Fate::Kept)) {
+                thickness_m[*vertex as usize] = depth_m.max(thickness_m[*vertex as usize]);
             }
         }
         mesh.drop_unused_vertices();
@@ -73,11 +74,12 @@ pub fn thin_to_sheets(meshes: &mut Vec<Mesh>) -> usize {
     changed
 }
 
-fn fate(index: usize, faces: &[Face], facets: &Tree<(usize, &Facet)>, meshes: &[Mesh]) -> Fate {
+/// What becomes of a face, and how far it is from the farthest that hides it.
+fn fate(index: usize, faces: &[Face], facets: &Tree<(usize, &Facet)>, meshes: &[Mesh]) -> (Fate, f64) {
     let face = &faces[index];
     // Of faces that are alike but for rounding, the first stays.
     let rank = |index: usize| (-(faces[index].patch.area_m2 * 1e4).round(), index);
-    let mut hidden_m2 = 0.0;
+    let (mut hidden_m2, mut farthest_m) = (0.0, 0.0);
     let mut covers: Vec<Vec<&Facet>> = Vec::new();
     for (_, facet) in &face.patch.facets {
         let mut overlaps = Vec::new();
@@ -87,8 +89,9 @@ fn fate(index: usize, faces: &[Face], facets: &Tree<(usize, &Facet)>, meshes: &[
             if rank(other) < rank(index)
                 && is_glazing(&meshes[mesh]) == is_glazing(&meshes[face.mesh])
                 && facet.is_parallel(cover, PARALLEL)
-                && let Some((area_m2, _)) = facet.overlap(cover).filter(|(_, depth_m)| depth_m.abs() <= limit_m)
+                && let Some((area_m2, depth_m)) = facet.overlap(cover).filter(|(_, depth_m)| depth_m.abs() <= limit_m)
             {
+                farthest_m = depth_m.abs().max(farthest_m);
                 overlaps.push((other, area_m2, cover));
             }
         }
@@ -97,12 +100,13 @@ fn fate(index: usize, faces: &[Face], facets: &Tree<(usize, &Facet)>, meshes: &[
         hidden_m2 += by_face.fold(0.0, f64::max);
         covers.push(overlaps.into_iter().map(|(.., cover)| cover).collect());
     }
-    match hidden_m2 / face.patch.area_m2 {
+    let fate = match hidden_m2 / face.patch.area_m2 {
         ..0.002 => Fate::Kept,
         0.998.. => Fate::Hidden,
         _ => {
             let rest = face.patch.facets.iter().zip(&covers).flat_map(|((_, facet), covers)| facet.without(covers));
             Fate::Trimmed(rest.collect())
         }
-    }
+    };
+    (fate, farthest_m)
 }

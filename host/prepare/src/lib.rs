@@ -18,6 +18,7 @@ pub mod region;
 mod rooms;
 mod sensors;
 mod surfaces;
+mod walls;
 
 use anyhow::{Result, anyhow};
 use fanlight_schemas::{Grid, Room, Scene};
@@ -47,8 +48,12 @@ pub fn prepare(mut scene: Scene, grid: &Grid) -> Result<Scene> {
     if sensors.is_empty() {
         *sensors = sensor_grids(rooms, grid)?;
         buried::flag(sensors, rooms, &surfaces);
+        buried::flag_above_roofs(sensors, Spacing::of(grid).height_m, &surfaces);
         let dropped = sensors.extract_if(.., |sensor| sensor.buried).count();
-        assumptions.extend(note(dropped, "Sensors inside walls, columns or other solids, which were dropped"));
+        assumptions.extend(note(
+            dropped,
+            "Sensors dropped for being inside walls, columns or other solids, or above the roof",
+        ));
     } else {
         assign_rooms(sensors, rooms);
         buried::flag(sensors, rooms, &surfaces);

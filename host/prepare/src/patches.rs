@@ -11,6 +11,9 @@ const SMOOTH: f64 = 0.82;
 /// Vertices are the same if they round to the same multiple of this.
 const WELD_M: f64 = 1e-4;
 
+/// Two vertices, a facet that has them, and which of its sides they are.
+type Edge = ([u32; 2], usize, usize);
+
 /// Triangles that join without a crease.
 #[derive(Default)]
 pub struct Patch {
@@ -82,10 +85,19 @@ pub fn patches(mesh: &Mesh) -> Vec<Patch> {
     let mut groups = Groups((0..facets.len()).collect());
     let mut border = Vec::new();
     for shared in edges.chunk_by(|a, b| a.0 == b.0) {
-        for &(_, facet, side) in shared {
-            let is_smooth = |other: &usize| *other != facet && facets[facet].1.is_parallel(&facets[*other].1, SMOOTH);
-            match shared.iter().map(|edge| edge.1).find(is_smooth) {
-                Some(other) => groups.join(facet, other),
+        // Across the edge, into the facet.
+        let inward = |&(_, facet, side): &Edge| {
+            let Facet { corners, normal, .. } = facets[facet].1;
+            normal.cross(corners[(side + 1) % 3] - corners[side]).normalize()
+        };
+        let only_sequel = |edge: &Edge| {
+            let mut sequels = shared.iter().filter(|other| *other != edge && inward(other).dot(inward(edge)) < -SMOOTH);
+            sequels.next().filter(|_| sequels.next().is_none())
+        };
+        // Where coincident faces give a choice, none are joined, so that no patch lies over itself.
+        for edge @ &(_, facet, side) in shared {
+            match only_sequel(edge).filter(|other| shared.len() == 2 || only_sequel(other).is_some()) {
+                Some(other) => groups.join(facet, other.1),
                 None => border.push((facet, side)),
             }
         }

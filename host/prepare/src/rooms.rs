@@ -10,9 +10,10 @@ use crate::bounds::Bounds;
 use crate::enclosure::probes;
 use crate::footprint::{CRACK_M, LEVEL_TOLERANCE_M, levels};
 use crate::plane::Plane;
-use crate::region::{Region, Ring, distance_m, edges, in_plan};
+use crate::region::{Region, distance_m, edges, in_plan};
 use crate::sensors::USUAL_HEIGHT_M;
 use crate::surfaces::Surfaces;
+use crate::walls::{stroked, wall_lines};
 
 /// Walls are looked for below window sills, above parapets, and above doorways.
 const SECTIONS_M: [f64; 3] = [0.12, EYE_M, 2.2];
@@ -76,27 +77,11 @@ pub fn find(surfaces: &Surfaces) -> Vec<Room> {
     found.into_iter().enumerate().map(named).collect()
 }
 
-/// The lines along which walls, and what is set in them, cross the plane at `z`.
-fn wall_lines(surfaces: &Surfaces, bounds: Bounds, z: f64, with_roofs: bool) -> impl Iterator<Item = [DVec2; 2]> {
-    let parts_rooms = move |_, mesh: &Mesh| match mesh.role {
-        Role::Wall | Role::Glazing | Role::Frame | Role::Door | Role::Mass => true,
-        Role::Roof => with_roofs,
-        _ => false,
-    };
-    let near = bounds.grown(DVec3::splat(2.0 * HALF_GAP_M)).between_heights(z, z);
-    surfaces.within(near, parts_rooms).filter_map(move |surface| surface.section(z))
-}
-
 /// The pieces into which walls divide a level's open floor.
 fn parted(open: &Region, level: &Level, surfaces: &Surfaces) -> Vec<Outline> {
-    let stroke = |[a, b]: [DVec2; 2]| -> Option<Ring> {
-        let along = (b - a).try_normalize().filter(|_| a.distance(b) > 1e-4)? * HALF_GAP_M;
-        let (start, end, across) = (a - along, b + along, along.perp());
-        Some([start - across, end - across, end + across, start + across].map(|p| p.to_array()).into())
-    };
     // An attic ends where its roof comes down to eye level.
     let lines = SECTIONS_M.iter().flat_map(|h| wall_lines(surfaces, level.bounds, level.bounds.min.z + h, *h == EYE_M));
-    let walls = Region::covering(lines.filter_map(stroke));
+    let walls = stroked(lines, HALF_GAP_M);
     let snap = |point: DVec2| ((point * 1e4).round() / 1e4).extend((level.plane.z_at(point) * 1e4).round() / 1e4);
     let pieces = open.grown(-HALF_GAP_M).without(&walls).pieces();
     let pieces = pieces.map(|piece| piece.trimmed(CRACK_M).grown(HALF_GAP_M));
@@ -128,7 +113,7 @@ fn room(floor: Outline, surfaces: &Surfaces) -> Option<Found> {
     let is_wall = |[a, b]: &[DVec2; 2]| {
         let middle = a.midpoint(*b);
         let around = Bounds::of([middle.extend(z)]).grown(DVec3::splat(0.3));
-        wall_lines(surfaces, around, z, true).any(|line| distance_m(line, middle) < 0.3)
+        wall_lines(surfaces, around, z, true).any(|line| distance_m(line.ends, middle) < 0.3)
     };
     let length = |[a, b]: [DVec2; 2]| a.distance(b);
     let is_walled =
