@@ -1,11 +1,14 @@
 //! The parts of a report. A page is one file that asks the network for nothing.
 
-use fanlight_schemas::{Analysis, Material, Site};
+use fanlight_schemas::{Analysis, Material, MaterialRecord, Site};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use rayon::prelude::*;
 
 use crate::number::{grouped, trimmed};
 use crate::{Cell, Listing, Metric, Plans, Scale, Tone};
+
+/// The style sheet of every page.
+pub const STYLE: &str = include_str!("report.css");
 
 /// A whole document.
 pub fn page(title: &str, subtitle: &str, body: Markup) -> String {
@@ -19,7 +22,7 @@ pub fn page(title: &str, subtitle: &str, body: Markup) -> String {
                 meta name="viewport" content="width=device-width, initial-scale=1";
                 title { (title) " – " (subtitle) }
                 link rel="icon" href="data:,";
-                style { (PreEscaped(include_str!("report.css"))) }
+                style { (PreEscaped(STYLE)) }
             }
             body {
                 header { p.kind { (subtitle) } h1 { (title) } }
@@ -105,6 +108,20 @@ pub fn material(material: &Material) -> String {
     }
 }
 
+pub fn material_listing(records: &[MaterialRecord]) -> Listing {
+    let mut materials = Listing::new(["Element", "Visible light", "Source", "Objects", "Area m²"]);
+    materials.rows.extend(records.iter().map(|record| {
+        vec![
+            Cell::Text(format!("{:?}", record.role)),
+            Cell::Text(material(&record.material)),
+            Cell::text(&record.source),
+            Cell::Number(record.mesh_count as f64, 0),
+            Cell::Number(record.area_m2, 1),
+        ]
+    }));
+    materials
+}
+
 /// How a result was made: each fact's name and value.
 pub fn basis(analysis: &Analysis) -> Vec<(&'static str, String)> {
     let made = &analysis.provenance;
@@ -133,16 +150,7 @@ pub fn basis(analysis: &Analysis) -> Vec<(&'static str, String)> {
 
 /// The last section: `method`, then the result's inputs, materials, assumptions and warnings.
 pub fn assumptions(analysis: &Analysis, method: Markup) -> Markup {
-    let mut materials = Listing::new(["Element", "Visible light", "Source", "Objects", "Area m²"]);
-    materials.rows.extend(analysis.provenance.materials.iter().map(|record| {
-        vec![
-            Cell::Text(format!("{:?}", record.role)),
-            Cell::Text(material(&record.material)),
-            Cell::text(&record.source),
-            Cell::Number(record.mesh_count as f64, 0),
-            Cell::Number(record.area_m2, 1),
-        ]
-    }));
+    let materials = material_listing(&analysis.provenance.materials);
     html! {
         section #assumptions {
             h2 { "Method and assumptions" }

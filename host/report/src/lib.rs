@@ -20,11 +20,12 @@ use fanlight_schemas::{Analysis, Scene};
 
 pub use chart::day_by_hour;
 pub use data::{json, rooms_csv, sensors_csv};
+pub use html::material_listing;
 pub use listing::{Cell, Listing, Tone, printable};
 pub use number::grouped;
-pub use plan::{Plans, is_uncertainty};
+pub use plan::{Plans, is_uncertainty, sensor_quads};
 pub use scale::{Metric, Scale, round_step};
-pub use summary::{building_mean, room_label, room_metrics, room_table};
+pub use summary::{building_mean, room_label, room_listing, room_metrics, room_table};
 
 pub const REPORT_FILE: &str = "report.html";
 pub const RESULT_FILE: &str = "result.json";

@@ -64,9 +64,14 @@ pub fn room_table(analysis: &Analysis) -> String {
     rooms(analysis, &metrics).terminal()
 }
 
-pub fn report(scene: &Scene, analysis: &Analysis) -> String {
+/// The rooms and all their results, without the uncertainties.
+pub fn room_listing(analysis: &Analysis) -> Listing {
     let mut metrics = room_metrics(analysis);
     metrics.retain(|name| !is_uncertainty(name));
+    rooms(analysis, &metrics)
+}
+
+pub fn report(scene: &Scene, analysis: &Analysis) -> String {
     let plans = Plans::new(scene, analysis);
     let mut drawn: Vec<_> = plans.metrics().into_iter().map(|name| (name, None)).collect();
     drawn.sort_by_key(|(name, _)| *name != "da");
@@ -89,9 +94,9 @@ pub fn report(scene: &Scene, analysis: &Analysis) -> String {
             @if area_m2 > 0.0 { (html::figures(headline.chain([(grouped(area_m2, 0), "m²", extent.as_str())]))) }
             (html::warning_link(analysis))
         }
-        @if !analysis.rooms.is_empty() { section #rooms { h2 { "Rooms" } (rooms(analysis, &metrics).html()) } }
+        @if !analysis.rooms.is_empty() { section #rooms { h2 { "Rooms" } (room_listing(analysis).html()) } }
         (html::plans(&plans, &drawn))
-        (html::assumptions(analysis, definitions(analysis, &metrics)))
+        (html::assumptions(analysis, definitions(analysis, &room_metrics(analysis))))
     };
     html::page(&analysis.name, "Daylight analysis", body)
 }

@@ -1,6 +1,8 @@
 //! Sensors as coloured cells. Results do not say how a grid was laid, so its axes are read from the points.
 
-use glam::{DMat2, DVec2};
+use fanlight_schemas::{Point, Sensor};
+use glam::{DMat2, DVec2, DVec3};
+use rustc_hash::FxHashMap;
 
 use crate::Scale;
 use crate::number::{push_number, trimmed};
@@ -54,6 +56,32 @@ impl Cells {
     }
 }
 
+/// A rectangle around each sensor, counter-clockwise about the way that it faces. Those of one grid tile.
+pub fn sensor_quads(sensors: &[Sensor]) -> Vec<[Point; 4]> {
+    let facing = |sensor: &Sensor| DVec3::from(sensor.direction).normalize_or(DVec3::Z);
+    let mut grids: FxHashMap<_, Vec<usize>> = FxHashMap::default();
+    for (index, sensor) in sensors.iter().enumerate() {
+        let way = (facing(sensor) * 20.0).round();
+        let plane = (way.normalize().dot(sensor.position_m.into()) / 1.5).floor() as i64;
+        grids.entry((&sensor.room, way.as_ivec3(), plane)).or_default().push(index);
+    }
+    let mut quads = vec![[[0.0; 3]; 4]; sensors.len()];
+    for grid in grids.into_values() {
+        let normal = facing(&sensors[grid[0]]);
+        let x = DVec3::Z.cross(normal).try_normalize().unwrap_or(DVec3::X);
+        let y = normal.cross(x);
+        let position = |index: usize| DVec3::from(sensors[index].position_m);
+        let places: Vec<_> =
+            grid.iter().map(|at| (*at, DVec2::new(x.dot(position(*at)), y.dot(position(*at))))).collect();
+        let sides = axes(&places, grid.iter().map(|index| sensors[*index].area_m2).sum::<f64>() / grid.len() as f64);
+        let corners = [(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)].map(|corner| sides * DVec2::from(corner));
+        for index in grid {
+            quads[index] = corners.map(|corner| (position(index) + x * corner.x + y * corner.y).to_array());
+        }
+    }
+    quads
+}
+
 /// A cell's two sides, in metres: the typical step to the nearest sensor, and to the nearest across that.
 fn axes(sensors: &[(usize, DVec2)], mean_area_m2: f64) -> DMat2 {
     let typical_step = |allowed: &dyn Fn(DVec2) -> bool| {
@@ -82,6 +110,18 @@ fn axes(sensors: &[(usize, DVec2)], mean_area_m2: f64) -> DMat2 {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn quads_tile_a_wall() {
+        let sensor = |i: i32| Sensor {
+            position_m: [7.0, f64::from(i % 4) * 0.4, f64::from(i / 4) * 0.6],
+            direction: [2.0, 0.0, 0.0],
+            ..Sensor::default()
+        };
+        for quad in sensor_quads(&(0..12).map(sensor).collect::<Vec<_>>()) {
+            assert!(DVec3::from(fanlight_schemas::vector_area(&quad)).abs_diff_eq(DVec3::X * 0.24, 1e-9), "{quad:?}");
+        }
+    }
 
     proptest::proptest! {
         #[test]

@@ -16,6 +16,7 @@ use crate::number::{grouped, trimmed};
 use crate::scale::round_step;
 use crate::{Metric, Scale, room_label};
 use cells::Cells;
+pub use cells::sensor_quads;
 use section::{Boxed, Section, push_line};
 
 const WIDTH: f64 = 900.0;
