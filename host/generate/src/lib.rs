@@ -2,6 +2,7 @@
 
 mod building;
 mod city;
+mod climate;
 mod dice;
 mod facade;
 mod finishes;
@@ -10,6 +11,7 @@ pub mod shapes;
 
 pub use building::building;
 pub use city::city;
+pub use climate::climate;
 pub use dice::Dice;
 
 /// What a building is for, which sets the sizes of its rooms and windows.
