@@ -46,6 +46,8 @@ pub struct RoomResult {
     pub plugin: String,
     /// Whether a predictor answered, not a simulation.
     pub is_estimate: bool,
+    /// Whether the plugin that was asked found it unlike the rooms that it knows.
+    pub is_declined: bool,
     /// Why it has no result, why it is dark, or why another plugin answered.
     pub note: Option<String>,
     /// Area-weighted means of the sensors' metrics, with `sda` and `ase`. Empty if it was not assessed.

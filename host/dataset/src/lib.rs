@@ -1,1 +1,17 @@
 //! Labelled datasets, and scores of plugins on them.
+//!
+//! A dataset is a folder: `dataset.json`, its [`Recipe`], and a Parquet file for each building. It stores no geometry,
+//! since the recipe makes each building again.
+
+mod build;
+mod evaluate;
+mod label;
+mod parts;
+mod plot;
+mod recipe;
+mod scores;
+mod sensors;
+
+pub use build::{Built, build};
+pub use evaluate::{Evaluation, evaluate};
+pub use recipe::{Recipe, files_in};

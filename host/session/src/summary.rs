@@ -93,6 +93,7 @@ fn rooms(case: &Case, answers: &Answers, metrics: &Table, is_final: bool) -> Vec
             answers.declined.get(&room.id).cloned()
         };
         RoomResult {
+            is_declined: answers.declined.contains_key(&room.id),
             room,
             area_m2,
             sensor_count: weights.len(),

@@ -1,10 +1,135 @@
+//! `fanlight dataset` and `fanlight evaluate`.
+
+use std::io::Write;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
+use anyhow::{Context, Result};
+use fanlight_dataset::{Built, Recipe, files_in};
+use fanlight_generate::Use;
+use fanlight_session::{Choice, Source};
+
+use super::analyze::{Progress, number_within, start_threads};
+
+const DEFAULT_COUNT: usize = 200;
+
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// Make a training set from generated buildings or your own models
+    Dataset(DatasetOptions),
+    /// Score a plugin on a dataset
+    Evaluate(EvaluateOptions),
+}
+
+#[derive(clap::Args)]
+pub struct DatasetOptions {
+    /// Your own model files, or folders of them [default: generated buildings]
+    #[arg(value_name = "MODEL|DIR")]
+    models: Vec<PathBuf>,
+    /// The dataset's folder; run again to finish or enlarge it
+    #[arg(long, value_name = "DIR", default_value = "dataset")]
+    out: PathBuf,
+    /// How many buildings [default: each of your models once, else 200]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
+    count: Option<u32>,
+    /// Another seed gives other buildings and climates
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+    /// Kinds of building to generate: home, office, school, hall [default: a mix]
+    #[arg(long = "use", value_name = "KIND", value_delimiter = ',', conflicts_with = "models")]
+    uses: Vec<Use>,
+    /// A weather file or a folder of them, used in turn; may be repeated [default: synthetic climates]
+    #[arg(long, value_name = "FILE|DIR")]
+    weather: Vec<PathBuf>,
+    /// Your own results instead of the ray tracer's: a folder with NAME.csv for each model, laid out as sensors.csv
+    #[arg(long, value_name = "DIR", requires_all = ["models", "weather"])]
+    results: Option<PathBuf>,
+    /// A TOML file of roles, materials, grid and schedule for your models
+    #[arg(long, value_name = "FILE", requires = "models")]
+    config: Option<PathBuf>,
+    #[command(flatten)]
+    effort: Effort,
+}
+
+#[derive(clap::Args)]
+pub struct EvaluateOptions {
+    /// A folder from `fanlight dataset`
+    dataset: PathBuf,
+    /// A plugin's id, or the path of its library or folder
+    #[arg(long, value_name = "ID|PATH", default_value = "tabular")]
+    plugin: String,
+    /// A setting of the plugin
+    #[arg(long = "set", value_name = "KEY=VALUE")]
+    settings: Vec<String>,
+    /// The folder for scores.csv and scores.svg
+    #[arg(long, value_name = "DIR", default_value = "out")]
+    out: PathBuf,
+    #[command(flatten)]
+    effort: Effort,
+}
+
+#[derive(clap::Args)]
+struct Effort {
+    /// The ray tracer's sampling error, as a multiple of its usual one
+    #[arg(long, value_name = "X", default_value_t = 1.0, value_parser = number_within(0.05, 100.0))]
+    error_scale: f64,
+    /// How many threads to use [default: one for each core]
+    #[arg(long, value_name = "N")]
+    threads: Option<NonZeroUsize>,
+}
 
 impl Command {
-    pub fn run(self) -> anyhow::Result<ExitCode> {
-        match self {}
+    pub fn run(self) -> Result<ExitCode> {
+        match self {
+            Self::Dataset(options) => options.run(),
+            Self::Evaluate(options) => options.run(),
+        }?;
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+impl DatasetOptions {
+    fn run(self) -> Result<()> {
+        start_threads(self.effort.threads)?;
+        let absolute = |path: PathBuf| path.canonicalize().with_context(|| path.display().to_string());
+        let recipe = Recipe {
+            seed: self.seed,
+            uses: self.uses.iter().map(|kind| kind.name().into()).collect(),
+            models: files_in(&self.models, &["ifc", "ifczip", "3dm", "hbjson"])?,
+            config: self.config.map(absolute).transpose()?,
+            weather: files_in(&self.weather, &["epw", "wea"])?,
+            results: self.results.map(absolute).transpose()?,
+            error_scale: self.effort.error_scale as f32,
+            ..Recipe::default()
+        };
+        let usual = if recipe.models.is_empty() { DEFAULT_COUNT } else { recipe.models.len() };
+        let count = self.count.map_or(usual, |count| count as usize);
+        let Built { kept, added, added_rows } = fanlight_dataset::build(&recipe, count, &self.out, &Progress::new())?;
+        let folder = self.out.display();
+        Ok(writeln!(
+            std::io::stdout(),
+            "{folder}: {added} buildings added, with {added_rows} sensors; {kept} were there"
+        )?)
+    }
+}
+
+impl EvaluateOptions {
+    fn run(self) -> Result<()> {
+        start_threads(self.effort.threads)?;
+        let settings = fanlight_loader::parse_settings(&self.settings)?;
+        let choice = Choice { source: Source::typed(&self.plugin), settings, fallback: false };
+        let scores =
+            fanlight_dataset::evaluate(&self.dataset, &choice, self.effort.error_scale as f32, &Progress::new())?;
+        scores.write(&self.out)?;
+        let declined = 100.0 * scores.declined_count as f64 / scores.sensor_count as f64;
+        writeln!(std::io::stdout(), "{}", scores.listing().terminal())?;
+        eprintln!(
+            "{} sensors in {} buildings; {declined:.1}% are in rooms that the plugin declined. The plot is {}",
+            scores.sensor_count,
+            scores.building_count,
+            self.out.join("scores.svg").display()
+        );
+        Ok(())
     }
 }
