@@ -29,6 +29,7 @@ impl<'a> Metric<'a> {
             "ase" => ("ASE", "Annual sunlight exposure", "%", 1, PERCENT),
             "cda" => ("cDA", "Continuous daylight autonomy", "%", 1, PERCENT),
             "udi" => ("UDI", "Useful daylight illuminance", "%", 1, PERCENT),
+            "glare" => ("Glare", "Hours of disturbing glare", "%", 1, &[1.0, 2.5, 5.0, 10.0, 20.0, 40.0]),
             "sun_hours" => {
                 ("Sun", "Hours of direct sun", "h", 0, &[1.0, 50.0, 100.0, 175.0, 250.0, 400.0, 600.0, 1000.0])
             }

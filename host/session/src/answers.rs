@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use fanlight_metrics::{Measured, Metrics};
 use fanlight_schemas::{PluginRecord, Table, Values};
 
+use crate::glare::GLARE;
+
 /// In `answered_by`, a sensor that awaits its answer.
 const NOBODY: u8 = u8::MAX;
 
@@ -73,6 +75,7 @@ impl Answers {
     /// Without weather, only the daylight factor is taken.
     pub fn put_measured(&mut self, plugin: u8, sensors: &[usize], measured: &[Measured], has_weather: bool) {
         let columns = Metrics::COLUMNS.into_iter().enumerate().take(if has_weather { usize::MAX } else { 1 });
+        let has_estimates = self.plugins.iter().any(|plugin| !plugin.physical);
         for (index, (name, unit)) in columns {
             let mut put = |name: &str, pick: fn(&Measured) -> Metrics| {
                 let values = self.values_mut(name, unit);
@@ -81,12 +84,20 @@ impl Answers {
                 }
             };
             put(name, |measured| measured.value);
-            // The sun's beam is not sampled.
-            if name != "sun_hours" {
+            // The sun's beam is not sampled, but each metric of an estimate has an interval, even one of no width.
+            if name != "sun_hours" || has_estimates {
                 put(&format!("{name}{ERROR_SUFFIX}"), |measured| measured.standard_error);
             }
         }
         sensors.iter().for_each(|sensor| self.answered_by[*sensor] = plugin);
+    }
+
+    /// Each is a sensor, its glare and the standard error of that.
+    pub fn put_glare(&mut self, glare: &[(usize, [f32; 2])]) {
+        for (index, suffix) in ["", ERROR_SUFFIX].into_iter().enumerate().filter(|_| !glare.is_empty()) {
+            let values = self.values_mut(&format!("{GLARE}{suffix}"), "%");
+            glare.iter().for_each(|(sensor, measured)| values[*sensor] = measured[index].into());
+        }
     }
 
     /// Finished metrics, with a row for each of `sensors`.

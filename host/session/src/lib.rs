@@ -16,6 +16,7 @@
 mod answers;
 mod case;
 mod design;
+mod glare;
 mod reach;
 mod reuse;
 mod session;
@@ -31,6 +32,7 @@ pub use case::Case;
 pub use design::{Design, Edit, Files};
 pub use fanlight_loader::Source;
 pub use fanlight_sdk::Cancelled;
+pub use glare::{GLARE, measure_glare};
 pub use session::Session;
 pub use solver::{Choice, REFERENCE_PLUGIN, Remarks, Solver};
 pub use summary::sensors_by_room;

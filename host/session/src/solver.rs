@@ -152,7 +152,10 @@ impl Solver {
                 None => fanlight_metrics::daylight_factors(&light, study.conditions.ground_reflectance),
             };
             let sensors: Vec<_> = light.sensors.iter().map(|sensor| asked[*sensor as usize]).collect();
-            lock(&shared).put_measured(plugin, &sensors, &measured, case.sky.is_some());
+            let glare = crate::measure_glare(case, &light, &sensors);
+            let mut answers = lock(&shared);
+            answers.put_measured(plugin, &sensors, &measured, case.sky.is_some());
+            answers.put_glare(&glare);
             Ok(())
         };
         let table = |table: Table| {

@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 
 use fanlight_metrics::{Metrics, area_weights, summarise_room};
-use fanlight_schemas::{Analysis, Column, Provenance, Room, RoomResult, Scene, Table};
+use fanlight_schemas::{Analysis, Column, Provenance, Room, RoomResult, Scene, Table, Thresholds};
 
 use crate::answers::{Answers, ERROR_SUFFIX, Series};
+use crate::glare::GLARE;
 use crate::{Case, Outcome};
 
 /// Nine in ten normal errors lie within this many standard errors.
@@ -44,8 +45,12 @@ pub(crate) fn outcome(case: &Case, answers: &Answers, is_final: bool) -> Outcome
 
 /// The usual metrics, a plugin's own, their standard errors and, for estimates, their 90% intervals.
 fn table(answers: &Answers) -> Table {
-    let mut whole: Vec<&Series> =
-        answers.series.iter().filter(|series| !series.values.iter().any(|v| v.is_nan())).collect();
+    let is_whole = |series: &&Series| match series.name.strip_suffix(ERROR_SUFFIX).unwrap_or(&series.name) {
+        // It is blank for a sensor that faces up.
+        GLARE => series.values.iter().any(|v| !v.is_nan()),
+        _ => !series.values.iter().any(|v| v.is_nan()),
+    };
+    let mut whole: Vec<&Series> = answers.series.iter().filter(is_whole).collect();
     whole.sort_by_key(|series| {
         let metric = series.name.strip_suffix(ERROR_SUFFIX);
         let usual = Metrics::COLUMNS.iter().position(|(name, _)| *name == metric.unwrap_or(&series.name));
@@ -74,6 +79,23 @@ fn table(answers: &Answers) -> Table {
     Table::new(columns)
 }
 
+/// Adds the sDA and ASE that a room has with every sensor at each end of its interval.
+fn with_area_intervals(
+    mut summary: BTreeMap<String, f64>,
+    sensors: &Table,
+    weights: &[(usize, f64)],
+    thresholds: &Thresholds,
+) -> BTreeMap<String, f64> {
+    for (metric, of_area) in [("da", "sda"), ("sun_hours", "ase")] {
+        for end in ["low", "high"] {
+            let column = sensors.numbers(&format!("{metric}_{end}")).map(|values| (metric, values));
+            let share = summarise_room(column, weights, thresholds).remove(of_area);
+            summary.extend(share.map(|share| (format!("{of_area}_{end}"), share)));
+        }
+    }
+    summary
+}
+
 fn rooms(case: &Case, answers: &Answers, metrics: &Table, is_final: bool) -> Vec<RoomResult> {
     let scene = &case.scene;
     let summarise = |room: Room, area_m2: f64, sensors: Vec<usize>| {
@@ -81,7 +103,8 @@ fn rooms(case: &Case, answers: &Answers, metrics: &Table, is_final: bool) -> Vec
         let weights = area_weights(&scene.sensors, sensors);
         let columns =
             metrics.columns.iter().filter_map(|column| Some((column.name.as_str(), metrics.numbers(&column.name)?)));
-        let mut metrics = summarise_room(columns, &weights, &case.design.config.thresholds);
+        let summary = summarise_room(columns, &weights, &case.design.config.thresholds);
+        let mut metrics = with_area_intervals(summary, metrics, &weights, &case.design.config.thresholds);
         let note = if let Some(fault) = &room.incomplete {
             metrics.clear();
             Some(format!("incomplete: {fault}"))

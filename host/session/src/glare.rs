@@ -1,0 +1,26 @@
+//! Simplified glare, for sensors that look sideways as an eye does.
+
+use fanlight_metrics::simplified_dgp;
+use fanlight_schemas::Thresholds;
+use fanlight_sdk::Light;
+
+use crate::Case;
+
+/// The percentage of occupied hours in which the simplified daylight glare probability is disturbing.
+pub const GLARE: &str = "glare";
+const DISTURBING_DGP: f32 = 0.4;
+/// The sine of the most that an eye looks up or down.
+const MOST_TILT: f32 = 0.5;
+
+/// Each of the light's sensors that is an eye, with its glare and the standard error of that.
+///
+/// `sensors` has their indices in the case.
+pub fn measure_glare(case: &Case, light: &Light, sensors: &[usize]) -> Vec<(usize, [f32; 2])> {
+    let is_eye = |sensor: &usize| case.study.sensors[*sensor].direction[2].abs() <= MOST_TILT;
+    let Some(sky) = case.sky.as_ref().filter(|_| sensors.iter().any(is_eye)) else { return vec![] };
+    // The probability rises in step with the light, so its hours are counted as those of daylight autonomy are.
+    let lux = 1000.0 * (DISTURBING_DGP - simplified_dgp(0.0)) / (simplified_dgp(1000.0) - simplified_dgp(0.0));
+    let measured = fanlight_metrics::measure(light, sky, &Thresholds { da_lux: lux.into(), ..Thresholds::default() });
+    let eyes = sensors.iter().zip(measured).filter(|(sensor, _)| is_eye(sensor));
+    eyes.map(|(sensor, measured)| (*sensor, [measured.value.da, measured.standard_error.da])).collect()
+}
