@@ -251,6 +251,7 @@ impl<'a> Verdict<'a> {
                 is_estimate: plugin.is_some_and(|plugin| !plugin.physical),
                 note: room.note.clone(),
                 metrics,
+                ..RoomResult::default()
             });
         }
         let filled =

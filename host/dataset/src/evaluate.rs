@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use fanlight_metrics::{Metrics, area_weights, summarise_room};
+use fanlight_metrics::{area_weights, summarise_room};
 use fanlight_report::{Cell, Listing};
 use fanlight_schemas::{Analysis, Table};
 use fanlight_session::{Case, Choice, Monitor, Solver, sensors_by_room};
 
 use crate::scores::{self, Pair};
-use crate::{Recipe, build, parts, plot};
+use crate::{Recipe, build, metric_names, parts, plot};
 
 /// A room's scored results, and what they are called beside those of sensors.
 const ROOM_METRICS: [(&str, &str); 3] = [("da", "room_da"), ("sda", "sda"), ("ase", "ase")];
@@ -29,7 +29,7 @@ pub fn evaluate(folder: &Path, choice: &Choice, error_scale: f32, monitor: &dyn 
     let (recipe, indices) = (Recipe { error_scale, ..Recipe::read(folder)? }, parts::indices(folder));
     ensure!(!indices.is_empty(), "{}: it holds no buildings yet", folder.display());
     let (samples, choice) = (recipe.samples(), Choice { fallback: false, ..choice.clone() });
-    let names: Vec<&str> = Metrics::COLUMNS.iter().map(|(name, _)| *name).chain(["x", "y", "z"]).collect();
+    let names: Vec<&str> = metric_names().chain(["x", "y", "z"]).collect();
     let each = build::each(&indices, monitor, |index| {
         let (path, sample) = (parts::path(folder, index), samples.get(index)?);
         let (truth, sensors) = (parts::read(&path, &names)?, &sample.case.scene.sensors);
@@ -61,7 +61,7 @@ impl Evaluation {
                 evaluation.pairs.entry(name).or_default().push(Pair { truth, found, interval });
             }
         };
-        let known = || Metrics::COLUMNS.into_iter().filter_map(|(name, _)| Some((name, truth.numbers(name)?)));
+        let known = || metric_names().filter_map(|name| Some((name, truth.numbers(name)?)));
         for (name, truth) in known() {
             let Some(found) = analysis.metrics.numbers(name) else { continue };
             let ends = ["low", "high"].map(|end| analysis.metrics.numbers(&format!("{name}_{end}")));
@@ -95,7 +95,7 @@ impl Evaluation {
     }
 
     fn metrics(&self) -> impl Iterator<Item = (&'static str, &[Pair])> {
-        let names = Metrics::COLUMNS.into_iter().map(|(name, _)| name).chain(ROOM_METRICS.map(|(_, name)| name));
+        let names = metric_names().chain(ROOM_METRICS.map(|(_, name)| name));
         names.filter_map(|name| Some((name, self.pairs.get(name)?.as_slice())))
     }
 

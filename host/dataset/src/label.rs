@@ -8,7 +8,7 @@ use fanlight_metrics::{Metrics, daylight_factors, measure};
 use fanlight_schemas::{Column, Table};
 use fanlight_sdk::testing::Recorder;
 use fanlight_sdk::{Coefficients, Light, PATCH_COUNT};
-use fanlight_session::{Case, Choice, Solver};
+use fanlight_session::{Case, Choice, GLARE, Solver, measure_glare};
 
 use crate::recipe::Sample;
 
@@ -72,12 +72,16 @@ fn trace(case: &Case) -> Result<(Vec<Column>, Vec<Pair>)> {
     let (blocks, count) = (blocks.into_inner().unwrap_or_else(PoisonError::into_inner), case.study.sensors.len());
     let sky = case.sky.as_ref().context("a sample has no weather")?;
     let mut metrics = vec![Metrics::default().to_array(); count];
+    let mut glare = vec![f64::NAN; count];
     for light in &blocks {
+        let sensors: Vec<usize> = light.sensors.iter().map(|sensor| *sensor as usize).collect();
+        measure_glare(case, light, &sensors).into_iter().for_each(|(sensor, [hours, _])| glare[sensor] = hours.into());
         for (sensor, measured) in light.sensors.iter().zip(measure(light, sky, &case.design.config.thresholds)) {
             metrics[*sensor as usize] = measured.value.to_array();
         }
     }
-    Ok((transposed(Metrics::COLUMNS.map(|(name, _)| name), &metrics).into(), pairs(&blocks, count)))
+    let columns = transposed(Metrics::COLUMNS.map(|(name, _)| name), &metrics);
+    Ok((columns.into_iter().chain([Column::numbers(GLARE, "%", glare)]).collect(), pairs(&blocks, count)))
 }
 
 /// The probes' light, scaled to give the user's daylight factors: all that those say of the true coefficients.

@@ -15,3 +15,8 @@ mod sensors;
 pub use build::{Built, build};
 pub use evaluate::{Evaluation, evaluate};
 pub use recipe::{Recipe, files_in};
+
+/// The metrics that a dataset may hold for each sensor.
+fn metric_names() -> impl Iterator<Item = &'static str> {
+    fanlight_metrics::Metrics::COLUMNS.into_iter().map(|(name, _)| name).chain([fanlight_session::GLARE])
+}

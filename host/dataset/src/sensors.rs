@@ -4,8 +4,9 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use fanlight_generate::Dice;
-use fanlight_metrics::Metrics;
 use fanlight_schemas::{Column, Grid, Room, Sensor, Table};
+
+use crate::metric_names;
 
 /// More buildings teach more than more sensors in each.
 const MOST_SENSORS: usize = 400;
@@ -60,9 +61,9 @@ pub fn read_results(folder: &Path, model: &Path) -> Result<(Vec<Sensor>, Table)>
             let direction = [0, 1, 2].map(|axis| direction[axis].map_or(up.direction[axis], |values| values[row]));
             Sensor { position_m: position.map(|values| values[row]), direction, ..up }
         });
-        let metric = |(name, unit): (&str, &str)| Some(Column::numbers(name, unit, table.numbers(name)?.to_vec()));
-        let metrics = Table::new(Metrics::COLUMNS.into_iter().filter_map(metric).collect());
-        let names = Metrics::COLUMNS.map(|(name, _)| name).join(", ");
+        let metric = |name| Some(Column::numbers(name, "", table.numbers(name)?.to_vec()));
+        let metrics = Table::new(metric_names().filter_map(metric).collect());
+        let names = metric_names().collect::<Vec<_>>().join(", ");
         ensure!(metrics.row_count() > 0, "it has no numbers under any of {names}");
         Ok((sensors.collect(), metrics))
     };
