@@ -180,7 +180,7 @@ fn a_room_at_its_limit_is_refined_and_then_called_borderline() {
     let mut dirt = 0.0;
     let mut room = Value::Null;
     // The daylight factor is nearly in proportion to the glass, so a few corrections bring it to 2%.
-    for _ in 0..4 {
+    for _ in 0..12 {
         let more = ["--method", "daylight-factor", "--frame-loss", "0", "--dirt-loss", &dirt.to_string()];
         let answer = answer(&workspace, "breeam", &more);
         dirt = 1.0 - (1.0 - dirt) * 2.0 / figure(&answer, "df");

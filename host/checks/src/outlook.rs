@@ -19,7 +19,8 @@ const NEAREST_VIEW_M: f32 = 1.0;
 const OPEN_HORIZON_M: f32 = 1000.0;
 /// Beyond the model, what lies this little below the horizon is landscape, and what lies lower is ground.
 const HORIZON_BAND_DEG: f32 = 5.0;
-const RAYS_A_DEGREE: usize = 6;
+/// From an opening's foot to its head. The ground and the sky show first at its edges.
+const RAYS_ACROSS_OPENING: [f64; 6] = [0.01, 0.12, 0.35, 0.65, 0.88, 0.99];
 const MOST_PANES_CROSSED: usize = 6;
 
 /// A scene made ready for lines of sight.
@@ -120,8 +121,7 @@ impl Sight {
         }
         let (mut degrees, mut rays) = (vec![], vec![]);
         for (degree, (low, high)) in spans.into_iter().enumerate().filter(|(_, (low, high))| low < high) {
-            let spread =
-                (1..RAYS_A_DEGREE).map(|ray| low + (high - low) * (ray as f64 - 0.8) / (RAYS_A_DEGREE as f64 - 1.6));
+            let spread = RAYS_ACROSS_OPENING.into_iter().map(|share| low + (high - low) * share);
             // One more just below the horizon, where a far landscape is a thin band.
             for angle in spread.chain([(-0.02f64).clamp(low, high)]) {
                 degrees.push(degree);

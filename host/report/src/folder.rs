@@ -51,7 +51,7 @@ pub fn write_file(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
 }
 
 /// Puts `files` into `dir`, or on any failure leaves it as it was. Every run writes the names in `always`.
-pub(crate) fn replace(dir: &Path, files: &BTreeMap<&str, &[u8]>, always: &[&str]) -> Result<()> {
+pub fn replace(dir: &Path, files: &BTreeMap<&str, &[u8]>, always: &[&str]) -> Result<()> {
     let dir = if dir.as_os_str().is_empty() { Path::new(".") } else { dir };
     let mut undo = Undo::default();
     let outcome = undo.create_dir(dir).and_then(|()| swap_in(dir, files, always, &mut undo));

@@ -146,6 +146,7 @@ pub fn printable(text: &str) -> String {
     text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), " ")
 }
 
+/// Appends one cell, quoted where it must be and never a formula.
 pub fn push_csv_text(out: &mut String, text: &str) {
     let text = fanlight_tables::safe_text(text);
     // Semicolons and tabs too, since some locales' spreadsheets split on them.
