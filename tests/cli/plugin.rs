@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use fanlight_loader::{Instance, Plugin, Source, worker};
 use fanlight_sdk::testing::Recorder;
-use fanlight_sdk::{Cancelled, Conditions, Sensor, Study};
+use fanlight_sdk::{Cancelled, Conditions, Input, Sensor, Study};
 
 use crate::support::{Workspace, repository};
 
@@ -271,10 +271,9 @@ fn new_overwrites_nothing() {
 }
 
 #[test]
-fn every_bundled_plugin_conforms() {
-    for plugin in Plugin::list().iter().filter(|plugin| plugin.path().is_none()) {
-        if plugin.complete_settings(&Default::default()).is_ok() {
-            Workspace::new().run(&["plugin", "validate", &plugin.manifest.id]).succeeds();
-        }
+fn every_bundled_scene_plugin_conforms() {
+    let bundled = Plugin::list().into_iter().filter(|plugin| plugin.path().is_none());
+    for plugin in bundled.filter(|plugin| plugin.manifest.takes == Input::Scene) {
+        Workspace::new().run(&["plugin", "validate", &plugin.manifest.id]).succeeds();
     }
 }

@@ -12,7 +12,8 @@ use crate::folder::check_name;
 use crate::{Instance, lock};
 
 /// The columns that the host writes beside a plugin's, for sensors and for rooms.
-const HOST_COLUMNS: [&str; 8] = ["room", "x", "y", "z", "plugin", "buried", "name", "area_m2"];
+const HOST_COLUMNS: [&str; 12] =
+    ["room", "x", "y", "z", "plugin", "buried", "name", "area_m2", "storey", "sensors", "estimate", "note"];
 
 /// The files that the host writes beside a plugin's. A side table becomes a CSV file.
 const HOST_FILES: [&str; 6] = ["sensors", "sensors.csv", "rooms", "rooms.csv", "result.json", "report.html"];

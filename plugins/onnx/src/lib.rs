@@ -34,18 +34,25 @@ impl Plugin for Runner {
         let listed = spec.inputs.len();
         let count = count.unwrap_or(listed);
         ensure!(count == listed, "{} takes {count} inputs, but the manifest lists {listed}", spec.file);
+        if spec.source == InputSource::Features {
+            fanlight_features::check(&spec)?;
+        }
         Ok(Self { spec, model })
     }
 
     fn analyze(&mut self, study: &Study, host: &dyn Host) -> Result<()> {
         let Self { spec, model } = &*self;
         match (spec.source, model.input_shape()) {
+            (InputSource::Features, _) => {
+                let run = |rows: &[f32]| outputs::rows(&spec.outputs, &model.run_rows(rows, spec.inputs.len())?);
+                fanlight_features::predict(study, host, spec, &run)
+            }
             (InputSource::Image, &[_, _, height, width]) => {
                 let run = |pixels: &[f32], size| outputs::planes(&spec.outputs, &model.run_image(pixels, size)?);
                 fanlight_images::predict(study, host, spec, [height, width], &run)
             }
             (InputSource::Image, _) => bail!("{} does not take images of 1 x channels x height x width", spec.file),
-            _ => bail!("it takes tables, not models"),
+            (InputSource::Columns, _) => bail!("it takes tables, not models"),
         }
     }
 

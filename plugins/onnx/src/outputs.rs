@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use anyhow::Context;
 use fanlight_onnx::Output;
 use fanlight_sdk::schemas::ModelOutput;
-use fanlight_sdk::{Result, ensure};
+use fanlight_sdk::{Result, bail, ensure};
 
 /// One column or channel of a tensor.
 pub struct Place<'a> {
@@ -42,6 +42,19 @@ pub fn locate<'a>(named: &'a [ModelOutput], tensors: &'a [Output]) -> Result<Vec
         Ok(Place { named, tensor, index })
     };
     named.iter().map(place).collect()
+}
+
+/// Sensors' outputs, row after row.
+pub fn rows(named: &[ModelOutput], tensors: &[Output]) -> Result<Vec<f32>> {
+    let places = locate(named, tensors)?;
+    if let Some(place) = places.iter().find(|place| !place.tensor.texts.is_empty()) {
+        bail!("the output {} is text, but a sensor's results are numbers", place.named.name);
+    }
+    let mut rows = vec![0.0; places.first().map_or(0, |place| place.column().count()) * places.len()];
+    for (index, place) in places.iter().enumerate() {
+        rows.iter_mut().skip(index).step_by(places.len()).zip(place.column()).for_each(|(slot, value)| *slot = value);
+    }
+    Ok(rows)
 }
 
 /// An image's outputs, plane after plane.

@@ -44,8 +44,8 @@ impl Entry {
         // SAFETY: nothing makes foreign code sound; the user chose to run it.
         unsafe {
             let library = libloading::Library::new(&path).context("it is not a library that this platform can load")?;
-            let export =
-                Box::leak(Box::new(library)).get::<unsafe extern "C" fn() -> *const FlEntry>(b"fanlight_plugin");
+            let library = std::mem::ManuallyDrop::new(library);
+            let export = library.get::<unsafe extern "C" fn() -> *const FlEntry>(b"fanlight_plugin");
             Self::accept(export.ok().context("it is not a Fanlight plugin: it exports no `fanlight_plugin`")?())
         }
     }

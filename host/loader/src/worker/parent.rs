@@ -36,6 +36,9 @@ impl Worker {
         let (program, max_bytes) = (executable()?, (MEMORY_MB.value()? * f64::from(1 << 20)) as usize);
         let mut command = Command::new(&program);
         command.arg(SUBCOMMAND).stdin(Stdio::piped()).stdout(Stdio::piped());
+        // Ctrl-C is the host's to hear. The worker ends when its pipe closes.
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut command, 0);
         // No console window may flash up over Rhino or Revit: CREATE_NO_WINDOW.
         #[cfg(windows)]
         std::os::windows::process::CommandExt::creation_flags(&mut command, 0x0800_0000);
