@@ -112,18 +112,17 @@ fn parse(bytes: &[u8]) -> Result<Draft> {
 }
 
 fn parse_json(text: &str) -> Result<Scene> {
-    // A scene is refused by the first key that it lacks, so trying it first costs an HBJSON file nothing.
-    let scene = serde_json::from_str::<Scene>(text);
-    let outcome = match scene {
+    // An HBJSON file fails as a scene at its first key, so trying that first costs nothing.
+    let as_scene = match serde_json::from_str(text) {
         Ok(scene) => return Ok(scene),
-        Err(error) if text.contains("\"format_version\"") || text.contains("\"meshes\"") => Err(("a scene", error)),
-        Err(_) => serde_json::from_str(text).map_err(|error| ("an HBJSON model", error)),
+        Err(error) => error,
     };
-    match outcome {
-        Ok(model) => hbjson::to_scene(model),
-        Err((_, error)) if error.is_eof() => bail!("it is truncated: {error}"),
-        Err((format, error)) => bail!("it is JSON, but not {format}: {error}"),
-    }
+    let (format, error) = match serde_json::from_str(text) {
+        Ok(model) => return hbjson::to_scene(model),
+        Err(_) if text.contains("\"format_version\"") || text.contains("\"meshes\"") => ("a scene", as_scene),
+        Err(error) => ("an HBJSON model", error),
+    };
+    if error.is_eof() { bail!("it is truncated: {error}") } else { bail!("it is not {format}: {error}") }
 }
 
 /// Adds a further file. The first file that states a name, site, north or ground decides it.

@@ -1,5 +1,8 @@
 """Writes sample.3dm, which has one of each kind of record that the reader knows: pip install rhino3dm."""
 
+# The type stubs that rhino3dm ships disagree with the library.
+# mypy: disable-error-code="arg-type, attr-defined, call-arg, index, misc"
+
 from pathlib import Path
 
 import rhino3dm as r3

@@ -133,7 +133,7 @@ impl<'a> Reader<'a> {
         let layer =
             layer.or([object.layer, object.instance_layer].into_iter().find(|layer| self.layers[*layer].is_some()));
         let by_layer = layer.and_then(|layer| self.layers[layer]);
-        let by_name = self.name(&object.name);
+        let by_name = if by_layer.is_none() { self.name(&object.name) } else { None };
         let by_material = object.material.as_ref().and_then(|material| {
             let named = self.name(&material.name).filter(|(purpose, _)| *purpose == GLAZING);
             named.or(is_clear(object).then_some((GLAZING, None)))
