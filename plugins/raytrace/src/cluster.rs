@@ -1,6 +1,6 @@
 //! Which sensors share their reflected light.
 
-use fanlight_rays::{LANES, Packet, Tracer, Vectors, clearance_m};
+use fanlight_rays::{LANES, Packet, Tracer, Vectors, eye_m};
 use fanlight_sdk::{Host, Result, Sensor, Study};
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x16};
@@ -9,12 +9,6 @@ use glam::Vec3;
 /// More sensors gain little from sharing, and leave threads idle.
 const MAX_SENSORS: usize = 384;
 const MAX_EXTENT_M: f32 = 30.0;
-
-/// Where a sensor's rays start: just clear of any surface that it lies on.
-pub fn eye_m(sensor: &Sensor) -> Vec3 {
-    let position_m = Vec3::from(sensor.position_m);
-    position_m + Vec3::from(sensor.direction) * clearance_m(position_m.abs().max_element())
-}
 
 /// Sets of sensors, each in one room and mostly in sight of each other, so that no light is shared through a wall.
 pub fn clusters(tracer: &Tracer, study: &Study, host: &dyn Host) -> Result<Vec<Vec<u32>>> {

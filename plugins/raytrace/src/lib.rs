@@ -13,7 +13,6 @@ mod model;
 mod portals;
 mod sampling;
 mod solve;
-mod sun;
 mod tally;
 mod trace;
 mod walk;

@@ -1,7 +1,5 @@
 //! What is kept of a building while its geometry stays the same.
 
-use std::f32::consts::FRAC_1_SQRT_2;
-
 use fanlight_rays::{Facet, Tracer, Tree};
 use fanlight_sdk::{Study, abi};
 use glam::Vec3;
@@ -50,16 +48,10 @@ fn add_sides(sides: &mut Vec<Side>, study: &Study, tree: &Tree) {
     for (facet, index) in tree.facets().iter().zip(0..) {
         let surface = &study.surfaces[facet.surface as usize];
         sides.extend([tree.normal(index), -tree.normal(index)].map(|normal| {
-            // The slack keeps a roof pitched at just 45 degrees on one side of the rule, whatever the rounding.
-            let reflectance = match normal.z {
-                z if z >= FRAC_1_SQRT_2 - 1e-4 => surface.reflectance_up,
-                z if z <= 1e-4 - FRAC_1_SQRT_2 => surface.reflectance_down,
-                _ => surface.reflectance_side,
-            };
             let third = |v: f32| u8::from(v > -0.4) + u8::from(v > 0.4);
             Side {
                 normal,
-                reflectance,
+                reflectance: surface.reflectance(normal.z),
                 diffuse_transmittance: surface.diffuse_transmittance,
                 facing: 9 * third(normal.x) + 3 * third(normal.y) + third(normal.z),
                 is_glossy: surface.kind == abi::FL_GLASS || surface.specular_reflectance > 0.0,

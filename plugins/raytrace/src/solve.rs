@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::f32::consts::PI;
 
+use fanlight_rays::Suns;
 use fanlight_sdk::{Coefficients, Light, NONE, PATCH_COUNT, Result, Sensor, Study, SunHit};
 use fanlight_sky::{Dome, GROUND_PATCH, overcast_luminances, solid_angle_sr};
 use fearless_simd::prelude::*;
@@ -15,7 +16,6 @@ use crate::guide::Guide;
 use crate::knob;
 use crate::model::Model;
 use crate::portals::{Portals, Survey};
-use crate::sun::Suns;
 use crate::tally::{Mean, Sums, relative_errors};
 use crate::trace::{Record, Trace};
 use crate::walk::{Effort, Walk};
@@ -165,7 +165,7 @@ impl<'a> Job<'a> {
         let (mut beams, mut hits, mut ends) = (self.suns.beams(), Vec::<(SunHit, u32)>::new(), vec![0]);
         let mut groups: BTreeSet<u32> = cluster.sums.groups.keys().copied().chain([NONE]).collect();
         for sensor in &cluster.sensors {
-            self.suns.trace(self.model, self.study, sensor, &mut beams, |hit, group| {
+            self.suns.trace(&self.model.tracer, self.study, sensor, &mut beams, |hit, group| {
                 hits.push((hit, if is_by_group { group } else { NONE }));
             });
             ends.push(hits.len());

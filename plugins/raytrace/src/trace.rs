@@ -89,13 +89,6 @@ pub struct Trace<'a> {
     pub survey: Option<&'a mut Survey>,
 }
 
-/// The `near_m` of a ray that starts clear of a surface. It is just behind the start, so that a start which rounding
-/// has put on a wall meets that wall and ends, instead of passing it.
-#[inline(always)]
-pub fn leaving_near_m<S: Simd>(origins_m: &Vectors<S>) -> f32x16<S> {
-    Packet::clearances_m(origins_m.largest_coordinate()) * -0.05
-}
-
 impl Trace<'_> {
     #[inline(always)]
     pub fn follow<S: Simd>(&mut self, simd: S, rays: Rays<S>) {
@@ -258,7 +251,7 @@ impl Trace<'_> {
             let packet = Packet {
                 origins_m,
                 directions: Vectors::load(simd, &directions),
-                near_m: leaving_near_m(&origins_m),
+                near_m: Packet::leaving_near_m(&origins_m),
                 far_m: f32x16::load_array(simd, far_m),
             };
             let (zones, groups) = (u32x16::load_array(simd, zones), u32x16::load_array(simd, groups));

@@ -2,7 +2,7 @@
 
 use std::f32::consts::PI;
 
-use fanlight_rays::{LANES, Packet, Vectors};
+use fanlight_rays::{LANES, Packet, Vectors, eye_m};
 use fanlight_sdk::{NONE, Sensor};
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x16, u32x16};
@@ -10,12 +10,11 @@ use glam::Vec3;
 use rand::RngExt;
 
 use crate::cells::Grid;
-use crate::cluster::eye_m;
 use crate::guide::{Guide, Place};
 use crate::knob;
 use crate::portals::Portals;
 use crate::sampling::{Shift, cosine_directions};
-use crate::trace::{Landing, Rays, Trace, leaving_near_m};
+use crate::trace::{Landing, Rays, Trace};
 
 /// Reached only between surfaces that absorb next to nothing.
 const MAX_BOUNCES: usize = 1000;
@@ -214,7 +213,7 @@ fn shoot<S: Simd>(simd: S, trace: &mut Trace, portals: &Portals, source: &Source
         }
         let far_m = f32x16::splat(simd, Packet::<S>::ENDLESS_M);
         // A sensor that was put in the plane of a wall sees past it.
-        let near_m = leaving_near_m(&origins_m) * if source.node == source.sky_node { 1.0 } else { -1.0 };
+        let near_m = Packet::leaving_near_m(&origins_m) * if source.node == source.sky_node { 1.0 } else { -1.0 };
         let mut packet = Packet { origins_m, directions, near_m, far_m };
         packet.keep(simd, cosine_densities.simd_gt(1e-5));
         let rays = Rays {

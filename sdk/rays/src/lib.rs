@@ -15,11 +15,13 @@ mod build;
 mod facet;
 mod packet;
 mod pane;
+mod sun;
 mod tracer;
 mod tree;
 
 pub use facet::{Facet, clearance_m};
-pub use packet::{LANES, Packet, Vectors, lanes_of};
+pub use packet::{LANES, Packet, Vectors, cosine_direction, eye_m, lanes_of};
 pub use pane::{Pane, Split, transmissivity};
+pub use sun::{Beams, Suns};
 pub use tracer::Tracer;
 pub use tree::{Hits, Tree};

@@ -1,11 +1,23 @@
 //! Sixteen rays that are traced as one.
 
-use fanlight_sdk::Ray;
+use fanlight_sdk::{Ray, Sensor};
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, mask32x16};
 use glam::Vec3;
 
 pub const LANES: usize = 16;
+
+/// Where a sensor's rays start: just clear of any surface that it lies on.
+pub fn eye_m(sensor: &Sensor) -> Vec3 {
+    let position_m = Vec3::from(sensor.position_m);
+    position_m + Vec3::from(sensor.direction) * crate::clearance_m(position_m.abs().max_element())
+}
+
+/// A direction about a unit normal, by Lambert's law, from a point of the unit square.
+pub fn cosine_direction(normal: Vec3, [turns, spread]: [f32; 2]) -> Vec3 {
+    let ((tangent, bitangent), (sin, cos)) = (normal.any_orthonormal_pair(), (std::f32::consts::TAU * turns).sin_cos());
+    (tangent * cos + bitangent * sin) * spread.sqrt() + normal * (1.0 - spread).sqrt()
+}
 
 /// The lanes that a mask holds, in order.
 #[inline(always)]
@@ -106,6 +118,13 @@ impl<S: Simd> Packet<S> {
             near_m: Self::clearances_m(origins_m.largest_coordinate()),
             far_m: f32x16::load_array(simd, far_m),
         }
+    }
+
+    /// The `near_m` of a ray that starts clear of a surface. It is just behind the start, so that a start which rounding
+    /// has put on a wall meets that wall and ends, instead of passing it.
+    #[inline(always)]
+    pub fn leaving_near_m(origins_m: &Vectors<S>) -> f32x16<S> {
+        Self::clearances_m(origins_m.largest_coordinate()) * -0.05
     }
 
     /// [`crate::clearance_m`] in each lane.

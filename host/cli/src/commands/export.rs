@@ -1,10 +1,176 @@
+//! `fanlight export`, `illuminance` and `glare`.
+
+use std::io::BufWriter;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use anyhow::{Context, Result, ensure};
+use fanlight_export::{ClockTime, OneSky, Rows, radiance_files, write_rows};
+use fanlight_predict::OutputFile;
+use fanlight_schemas::{HOURS_IN_YEAR, Sensor};
+use fanlight_session::{Case, Design, Edit, Solver};
+
+use super::analyze::{Progress, StudyOptions, print_warnings};
+
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// Write a model as Radiance files, or each sensor's illuminance hour by hour
+    #[command(group = clap::ArgGroup::new("what").required(true).multiple(true))]
+    Export {
+        #[command(flatten)]
+        study: StudyOptions,
+        /// A folder for the scene, materials, sensors and weather, as Radiance reads them
+        #[arg(long, value_name = "DIR", group = "what")]
+        radiance: Option<PathBuf>,
+        /// A CSV file of lux, with a row for each sensor and a column for each occupied hour
+        #[arg(long, value_name = "FILE.csv", group = "what", requires = "weather")]
+        hourly: Option<PathBuf>,
+        /// Give all 8760 hours, not just the occupied ones
+        #[arg(long, requires = "weather")]
+        all_hours: bool,
+    },
+    /// Compute each sensor's illuminance at one time, or under a CIE sky
+    #[command(group = clap::ArgGroup::new("when").args(["time", "sky"]).required(true).multiple(true))]
+    Illuminance {
+        #[command(flatten)]
+        study: StudyOptions,
+        #[command(flatten)]
+        sky: SkyOptions,
+        /// [default: standard output]
+        #[arg(long, value_name = "FILE.csv")]
+        out: Option<PathBuf>,
+    },
+    /// Compute the glare for positions and directions of view, over the occupied hours or at one time
+    #[command(group = clap::ArgGroup::new("eyes").args(["view", "sensors"]).required(true))]
+    Glare {
+        #[command(flatten)]
+        study: StudyOptions,
+        /// An eye, in metres, and the way it looks; give it once for each
+        #[arg(long, value_name = "X,Y,Z,DX,DY,DZ", allow_hyphen_values = true, value_parser = parse_view)]
+        view: Vec<Sensor>,
+        #[command(flatten)]
+        sky: SkyOptions,
+        /// Give the DGP of each occupied hour, not a summary
+        #[arg(long, conflicts_with_all = ["time", "sky"])]
+        hourly: bool,
+        /// [default: standard output]
+        #[arg(long, value_name = "FILE.csv")]
+        out: Option<PathBuf>,
+    },
+}
+
+#[derive(clap::Args)]
+pub struct SkyOptions {
+    /// Month, day and standard time, such as "06-21 12:30"
+    #[arg(long, value_name = "MM-DD HH:MM", required_if_eq_any = [("sky", "weather"), ("sky", "clear")])]
+    time: Option<ClockTime>,
+    /// [default: weather]
+    #[arg(long)]
+    sky: Option<SkyKind>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum SkyKind {
+    /// The Perez sky of the weather file's hour
+    Weather,
+    /// The CIE clear sky, with the sun
+    Clear,
+    /// The CIE overcast sky, of 10,000 lux
+    Overcast,
+}
+
+impl SkyOptions {
+    fn one_sky(&self) -> Option<OneSky> {
+        match self.sky {
+            Some(SkyKind::Overcast) => Some(OneSky::Overcast { lux: 10_000.0 }),
+            Some(SkyKind::Clear) => self.time.map(OneSky::Clear),
+            Some(SkyKind::Weather) | None => self.time.map(OneSky::Weather),
+        }
+    }
+}
+
+fn parse_view(text: &str) -> Result<Sensor, &'static str> {
+    let numbers: Option<Vec<f64>> =
+        text.split([',', ' ']).filter(|part| !part.is_empty()).map(|part| part.parse().ok()).collect();
+    match numbers.as_deref() {
+        Some(&[x, y, z, dx, dy, dz]) => {
+            Ok(Sensor { position_m: [x, y, z], direction: [dx, dy, dz], ..Sensor::default() })
+        }
+        _ => Err("give six numbers, as in 2,3,1.2,0,-1,0"),
+    }
+}
 
 impl Command {
-    pub fn run(self) -> anyhow::Result<ExitCode> {
-        match self {}
+    pub fn run(self) -> Result<ExitCode> {
+        let warnings = match self {
+            Self::Export { study, radiance, hourly, all_hours } => {
+                let mut case = Case::new(&study.session()?.design())?;
+                if all_hours {
+                    case.set_hours(&(0..HOURS_IN_YEAR as u16).collect::<Vec<_>>())?;
+                }
+                if let Some(dir) = radiance {
+                    write_radiance(&case, &dir)?;
+                }
+                match hourly {
+                    Some(file) => write_csv(Rows::HourlyLux, &case, &study, Some(&file))?,
+                    None => case.warnings,
+                }
+            }
+            Self::Illuminance { study, sky, out } => {
+                let case = case_under(&study.session()?.design(), sky.one_sky())?;
+                write_csv(Rows::Illuminance, &case, &study, out.as_deref())?
+            }
+            Self::Glare { study, view, sky, hourly, out } => {
+                let mut design = study.session()?.design();
+                if !view.is_empty() {
+                    design.apply(Edit::SetSensors(view))?;
+                }
+                let annual = if hourly { Rows::HourlyDgp } else { Rows::AnnualGlare };
+                let rows = if sky.one_sky().is_some() { Rows::Glare } else { annual };
+                write_csv(rows, &case_under(&design, sky.one_sky())?, &study, out.as_deref())?
+            }
+        };
+        print_warnings(&warnings);
+        Ok(ExitCode::SUCCESS)
     }
+}
+
+/// Under one sky, or else over the occupied hours.
+fn case_under(design: &Design, sky: Option<OneSky>) -> Result<Case> {
+    let Some(sky) = sky else { return Case::new(design) };
+    let mut case = Case::without_sky(design, design.prepared_scene().with_context(|| design.label().to_owned())?)?;
+    sky.apply(&mut case)?;
+    Ok(case)
+}
+
+fn write_radiance(case: &Case, dir: &Path) -> Result<()> {
+    let files = radiance_files(case)?;
+    for name in files.keys() {
+        let is_users_own = fanlight_report::folder::is_users_own(dir, name);
+        ensure!(
+            !is_users_own,
+            "{} is not as Fanlight wrote it: move it, or choose another folder",
+            dir.join(name).display()
+        );
+    }
+    let results = dir.join(fanlight_report::RESULT_FILE);
+    ensure!(!results.exists(), "{} holds the results of a study: choose another folder", dir.display());
+    fanlight_report::folder::replace(dir, &files.iter().map(|(name, text)| (*name, text.as_bytes())).collect(), &[])?;
+    eprintln!("{} says how to run them", dir.join("README.txt").display());
+    Ok(())
+}
+
+fn write_csv(rows: Rows, case: &Case, study: &StudyOptions, path: Option<&Path>) -> Result<Vec<String>> {
+    let mut solver = Solver::start(&study.choice()?)?;
+    let Some(path) = path else {
+        let mut text = vec![];
+        let warnings = write_rows(rows, case, &mut solver, &Progress::new(), &mut text)?;
+        std::io::Write::write_all(&mut std::io::stdout(), &text)?;
+        return Ok(warnings);
+    };
+    let inputs = study.models.iter().chain(&study.weather).chain(&study.sensors).chain(&study.config);
+    let output = OutputFile::create(path, &inputs.map(PathBuf::as_path).collect::<Vec<_>>())?;
+    let warnings = write_rows(rows, case, &mut solver, &Progress::new(), &mut BufWriter::new(&output.file))?;
+    output.commit(&Default::default())?;
+    Ok(warnings)
 }

@@ -1,13 +1,10 @@
 //! The sun's beam, traced from its true position in each hour.
 
-use fanlight_rays::{LANES, Packet, Vectors, lanes_of};
 use fanlight_sdk::{Hour, NONE, Sensor, Study, SunHit};
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x16};
 
-use crate::cluster::eye_m;
-use crate::model::Model;
-use crate::trace::leaving_near_m;
+use crate::{LANES, Packet, Tracer, Vectors, eye_m, lanes_of};
 
 /// Sixteen suns that stand near each other. Spare lanes have no direction, and so face no sensor.
 #[derive(Clone, Copy, Default)]
@@ -61,13 +58,13 @@ impl Suns {
     /// Gives `found` each of a sensor's hits in order of hour, with the first window group on its way.
     pub fn trace(
         &self,
-        model: &Model,
+        tracer: &Tracer,
         study: &Study,
         sensor: &Sensor,
         beams: &mut Beams,
         mut found: impl FnMut(SunHit, u32),
     ) {
-        dispatch!(Level::new(), simd => self.mark(simd, model, study, sensor, beams));
+        dispatch!(Level::new(), simd => self.mark(simd, tracer, study, sensor, beams));
         for (word, first) in beams.is_hit.iter_mut().zip((0..).step_by(64)) {
             while *word != 0 {
                 let hour = first + word.trailing_zeros();
@@ -79,19 +76,19 @@ impl Suns {
     }
 
     #[inline(always)]
-    fn mark<S: Simd>(&self, simd: S, model: &Model, study: &Study, sensor: &Sensor, beams: &mut Beams) {
+    fn mark<S: Simd>(&self, simd: S, tracer: &Tracer, study: &Study, sensor: &Sensor, beams: &mut Beams) {
         let origins_m = Vectors::splat(simd, eye_m(sensor));
-        let (near_m, far_m) = (-leaving_near_m(&origins_m), f32x16::splat(simd, Packet::<S>::ENDLESS_M));
+        let (near_m, far_m) = (-Packet::leaving_near_m(&origins_m), f32x16::splat(simd, Packet::<S>::ENDLESS_M));
         for (bundle, suspect) in self.bundles.iter().zip(&mut beams.suspects) {
             let mut packet = Packet { origins_m, directions: Vectors::load(simd, &bundle.directions), near_m, far_m };
             let cosines = packet.directions.dot(sensor.direction.into());
             packet.keep(simd, cosines.simd_gt(0.0));
-            packet.keep(simd, !model.tracer.solid().blocked(simd, &packet, suspect));
+            packet.keep(simd, !tracer.solid().blocked(simd, &packet, suspect));
             if packet.active().all_false() {
                 continue;
             }
             let mut groups = [NONE; LANES];
-            let shares = model.tracer.through_panes(simd, packet, |lane, surface| {
+            let shares = tracer.through_panes(simd, packet, |lane, surface| {
                 if groups[lane] == NONE {
                     groups[lane] = study.surfaces[surface as usize].window_group;
                 }

@@ -1,0 +1,157 @@
+//! CSV with a row for each sensor, written a few rooms at a time.
+
+use std::io::Write;
+use std::sync::OnceLock;
+
+use anyhow::{Context, Result};
+use fanlight_metrics::{Glare, add_sun_lux, for_each_sensor, hourly_glare, melanopic_edi_lux, simplified_dgp};
+use fanlight_report::{push_csv_text, push_number};
+use fanlight_sdk::{Light, Sensor, Study};
+use fanlight_session::{Case, Monitor, Solver};
+use fanlight_sky::Sky;
+
+use crate::ClockTime;
+
+/// Sensors whose rows are held at once: about 40 MB for a year of hours.
+const BATCH_SENSORS: usize = 2048;
+/// The DGP at which glare becomes perceptible, disturbing and intolerable.
+const DGP_LIMITS: [f32; 3] = [0.35, 0.40, 0.45];
+
+/// What follows each sensor's place in its row.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Rows {
+    /// Lux in each of the sky's hours.
+    HourlyLux,
+    /// DGP in each of the sky's hours.
+    HourlyDgp,
+    /// The light under the sky's first hour.
+    Illuminance,
+    /// The glare under the sky's first hour.
+    Glare,
+    /// How often there is glare, over the sky's hours.
+    AnnualGlare,
+}
+
+impl Rows {
+    fn header(self, sky: &Sky) -> String {
+        match self {
+            Self::HourlyLux | Self::HourlyDgp => {
+                let times =
+                    sky.hours().iter().map(|hour| ClockTime { hour_of_year: hour.hour_of_year.into() }.to_string());
+                times.collect::<Vec<_>>().join(",")
+            }
+            Self::Illuminance => "lux,sun_lux,melanopic_edi_estimate_lux".into(),
+            Self::Glare => "vertical_lux,dgp,dgps,cgi,melanopic_edi_estimate_lux".into(),
+            Self::AnnualGlare => "dgp_95,dgp_max,perceptible_percent,disturbing_percent,intolerable_percent".into(),
+        }
+    }
+
+    fn decimals(self) -> usize {
+        if matches!(self, Self::HourlyLux | Self::Illuminance) { 1 } else { 3 }
+    }
+
+    /// Gives `put` each sensor's index and values.
+    fn values(self, sky: &Sky, sensors: &[Sensor], light: &Light, put: &dyn Fn(u32, &[f32])) {
+        let glare = |of_hours: &dyn Fn(&[Glare]) -> Vec<f32>| {
+            let view_of = |sensor: u32| sensors[sensor as usize].direction;
+            hourly_glare(sky, light, view_of, |sensor, hours| put(sensor, &of_hours(hours)));
+        };
+        match self {
+            Self::HourlyLux => for_each_sensor(sky, light, |position, lux| put(light.sensors[position], lux)),
+            Self::Illuminance => for_each_sensor(sky, light, |position, lux| {
+                let mut sun_lux = vec![0.0; lux.len()];
+                light.rows(position).for_each(|row| add_sun_lux(sky, light.sun_of(row), &mut sun_lux));
+                put(light.sensors[position], &[lux[0], sun_lux[0], melanopic_edi_lux(lux[0])]);
+            }),
+            Self::HourlyDgp => glare(&|hours| hours.iter().map(|hour| hour.dgp).collect()),
+            Self::Glare => glare(&|hours| {
+                let Glare { vertical_lux, dgp, cgi } = hours[0];
+                vec![vertical_lux, dgp, simplified_dgp(vertical_lux), cgi, melanopic_edi_lux(vertical_lux)]
+            }),
+            Self::AnnualGlare => glare(&|hours| {
+                let mut dgps: Vec<f32> = hours.iter().map(|hour| hour.dgp).collect();
+                dgps.sort_by(|a, b| b.total_cmp(a));
+                let percent_over =
+                    |limit: f32| 100.0 * dgps.partition_point(|dgp| *dgp > limit) as f32 / dgps.len() as f32;
+                [dgps[dgps.len() / 20], dgps[0]].into_iter().chain(DGP_LIMITS.map(percent_over)).collect()
+            }),
+        }
+    }
+}
+
+/// A batch's share of a whole run.
+struct Part<'a> {
+    monitor: &'a dyn Monitor,
+    start: f32,
+    share: f32,
+}
+
+impl Monitor for Part<'_> {
+    fn progress(&self, fraction: f32) {
+        self.monitor.progress(self.start + self.share * fraction);
+    }
+
+    fn is_cancelled(&self) -> bool {
+        self.monitor.is_cancelled()
+    }
+}
+
+/// Writes a row for each of the case's sensors, in order, and gives the warnings of the case and of the plugin.
+pub fn write_rows(
+    rows: Rows,
+    case: &Case,
+    solver: &mut Solver,
+    monitor: &dyn Monitor,
+    out: &mut dyn Write,
+) -> Result<Vec<String>> {
+    let sky = case.sky.as_deref().filter(|sky| !sky.hours().is_empty());
+    let sky = sky.context("this needs a weather file: give one with --weather")?;
+    let (all, plugin, mut warnings) = (&case.study.sensors, solver.record.id.clone(), case.warnings.clone());
+    if !solver.record.physical {
+        warnings.push(format!("{plugin} predicts: these figures are estimates, not a simulation"));
+    }
+    writeln!(out, "room,x,y,z,dx,dy,dz,plugin,{}", rows.header(sky))?;
+    let mut first = 0;
+    while first < all.len() {
+        // A room's sensors are solved faster together, and then exactly as `analyze` solves them.
+        let most = all.len().min(first + BATCH_SENSORS);
+        let is_room_end = |end: &usize| all.get(*end).is_none_or(|next| next.room != all[end - 1].room);
+        let sensors = &all[first..(first + 1..=most).rev().find(is_room_end).unwrap_or(most)];
+        let lines: Vec<OnceLock<String>> = sensors.iter().map(|_| OnceLock::new()).collect();
+        let put = |index: u32, values: &[f32]| {
+            let (sensor, mut line) = (&case.scene.sensors[first + index as usize], String::new());
+            push_csv_text(&mut line, &sensor.room);
+            push_cells(
+                &mut line,
+                sensor.position_m.into_iter().chain(sensors[index as usize].direction.map(f64::from)),
+                6,
+            );
+            line.extend([",", &plugin]);
+            push_cells(&mut line, values.iter().copied().map(f64::from), rows.decimals());
+            lines[index as usize].get_or_init(|| line);
+        };
+        let part =
+            Part { monitor, start: first as f32 / all.len() as f32, share: sensors.len() as f32 / all.len() as f32 };
+        let remarks = solver.light(&Study { sensors, ..case.study.study() }, &part, &|light| {
+            rows.values(sky, sensors, &light, &put);
+            Ok(())
+        })?;
+        let unsure = remarks.declined.into_values().map(|reason| format!("{plugin} is unsure of a room: {reason}"));
+        for warning in remarks.warnings.into_iter().chain(unsure) {
+            if !warnings.contains(&warning) {
+                warnings.push(warning);
+            }
+        }
+        lines.iter().filter_map(OnceLock::get).try_for_each(|line| writeln!(out, "{line}"))?;
+        first += sensors.len();
+    }
+    out.flush()?;
+    Ok(warnings)
+}
+
+fn push_cells(line: &mut String, values: impl Iterator<Item = f64>, decimals: usize) {
+    for value in values {
+        line.push(',');
+        push_number(line, value, decimals);
+    }
+}
