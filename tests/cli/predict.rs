@@ -3,7 +3,7 @@
 use std::io::{BufRead, BufReader, Write};
 use std::process::Stdio;
 
-use crate::support::{Run, Workspace, shared};
+use crate::support::{Run, Workspace, repository, shared};
 
 const MONS: [&str; 3] = ["latitude=50.45", "longitude=3.95", "timezone=Europe/Brussels"];
 
@@ -124,4 +124,27 @@ fn real_logs_read_as_they_were_saved() {
         let scores = column(&work, "out.csv", "vc");
         assert_eq!((scores.len(), scores.iter().filter(|vc| vc.is_empty()).count()), (rows, blanks), "{name}");
     }
+}
+
+#[test]
+fn a_design_is_scored_from_its_simulated_light() {
+    let work = Workspace::new();
+    let (model, weather) = (repository("examples/office.ifc"), repository("examples/greensboro.epw"));
+    let command = ["analyze", &model, "--plugin", "visual-comfort", "--grid", "2"];
+    work.run(&command).fails_with(&["--weather"]);
+    work.run(&[&command[..], &["--weather", &weather]].concat()).succeeds();
+    let number = |text: &String| text.parse::<f64>().unwrap();
+    let mut sensors: Vec<_> =
+        work.rows("out/sensors.csv").iter().map(|row| ["mean_lux", "vc"].map(|name| number(&row[name]))).collect();
+    sensors.sort_by(|a, b| a[0].total_cmp(&b[0]));
+    // By day the formula gives -2.328 in the dark, and 0 at 435 lux.
+    let (darkest, brightest) = (sensors[0], sensors[sensors.len() - 1]);
+    assert!(darkest[0] == 0.0 && (darkest[1] + 2.33).abs() < 0.02, "{darkest:?}");
+    assert!(brightest[0] > 1000.0 && brightest[1] > 1.0, "{brightest:?}");
+    let months = work.rows("out/monthly.csv");
+    assert_eq!(months.len(), 12 * work.rows("out/rooms.csv").len());
+    assert_eq!(
+        months.iter().map(|month| number(&month["occupied_readings"])).sum::<f64>(),
+        3650.0 * sensors.len() as f64
+    );
 }

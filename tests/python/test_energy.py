@@ -71,7 +71,10 @@ def test_later_readings_change_no_forecast(office, model, tmp_path):
     before, _ = predict(model, office, tmp_path)
     after, _ = predict(model, office.assign(kwh=office.kwh.where(office.index < 1500, office.kwh * 2)), tmp_path)
     for hours in (1, 24):
-        assert (before[f"forecast_{hours}h"] != after[f"forecast_{hours}h"]).idxmax() == 1500 + hours
+        differs = before.filter(like=f"_{hours}h") != after.filter(like=f"_{hours}h")
+        assert differs.any(axis=1).idxmax() == 1500 + hours
+    # The doubled load shows in the errors, and the intervals follow.
+    assert (after.upper_24h - after.lower_24h).iloc[-1] > 3 * (before.upper_24h - before.lower_24h).iloc[-1]
 
 
 def test_it_forecasts_past_the_end_from_a_weather_forecast_or_a_stand_in(office, model, tmp_path):

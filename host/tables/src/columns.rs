@@ -180,14 +180,19 @@ impl Columns {
         Ok(Table::new(columns))
     }
 
-    fn number(&self, row: Row, index: usize) -> Result<Option<f64>> {
-        let cell = row.cell(index);
-        let decimal = self.stated_decimal.or(match self.seen {
+    /// The decimal mark, if the user or the file has settled it.
+    pub fn decimal(&self) -> Option<Decimal> {
+        self.stated_decimal.or(match self.seen {
             [true, false] => Some(Decimal::Point),
             [false, true] => Some(Decimal::Comma),
-            [false, false] if !self.has_semicolons && !cell.contains(&b',') => Some(Decimal::Point),
             _ => None,
-        });
+        })
+    }
+
+    fn number(&self, row: Row, index: usize) -> Result<Option<f64>> {
+        let cell = row.cell(index);
+        let is_usual = || !self.seen[1] && !self.has_semicolons && !cell.contains(&b',');
+        let decimal = self.decimal().or_else(|| is_usual().then_some(Decimal::Point));
         if let Some(value) = decimal.and_then(|decimal| number::parse(cell, decimal)) {
             return Ok(Some(value));
         }

@@ -32,6 +32,8 @@ pub struct Batch {
     /// Where the date and the time of day have a column each, both hold the whole time.
     pub table: Table,
     pub(crate) records: Records,
+    /// Whether 1.234 may be over a thousand.
+    pub(crate) may_group_by_points: bool,
 }
 
 type Reopen<'a> = Box<dyn Fn() -> Result<Source<'a>> + Send + 'a>;
@@ -133,7 +135,7 @@ impl<'a> Reader<'a> {
             }
             self.columns.convert(&records)
         })?;
-        Ok(Batch { table, records })
+        Ok(Batch { table, records, may_group_by_points: self.columns.decimal() == Some(Decimal::Comma) })
     }
 }
 
@@ -182,6 +184,7 @@ impl Batch {
             self.table.columns.iter().zip(&sources).filter(|(c, source)| source.is_some() && !c.values.is_times());
         let names: Vec<_> = self.table.columns.iter().map(|column| column.name.as_str()).collect();
         ensure!(shared.count() > 0, "it has none of the columns {}, apart from any times", names.join(", "));
+        self.may_group_by_points |= more.may_group_by_points;
         for row in more.records.rows() {
             self.records.push(row.line, sources.iter().map(|source| source.map_or(&[][..], |index| row.cell(index))));
         }

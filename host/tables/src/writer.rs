@@ -36,7 +36,11 @@ pub fn to_csv(table: &Table) -> Vec<u8> {
 pub fn cell_text(column: &Column, row: usize) -> String {
     match &column.values {
         Values::Text(texts) => texts[row].clone(),
-        Values::Numbers(numbers) => number_text(numbers[row], &mut ryu::Buffer::new()).into(),
+        Values::Numbers(numbers) => {
+            let mut bytes = vec![];
+            push_number(&mut bytes, numbers[row]);
+            String::from_utf8_lossy(&bytes).into()
+        }
         Values::Times { clock_s, utc_offset_s } => {
             let since = jiff::SignedDuration::try_from_secs_f64(clock_s[row].round()).ok();
             let Some(time) = since.and_then(|since| EPOCH.at(0, 0, 0, 0).checked_add(since).ok()) else {
@@ -56,10 +60,26 @@ pub fn cell_text(column: &Column, row: usize) -> String {
     }
 }
 
-fn number_text(value: f64, buffer: &mut ryu::Buffer) -> &str {
-    // Adding zero turns -0 into 0.
-    let text = if value.is_finite() { buffer.format_finite(value + 0.0) } else { "" };
-    text.strip_suffix(".0").unwrap_or(text)
+fn push_number(bytes: &mut Vec<u8>, value: f64) {
+    // Most values have few decimals, and their digits come several times as fast from an integer.
+    let scaled = (value.abs() * 1e4 + 0.5) as u32;
+    if f64::from(scaled) / 1e4 == value.abs() {
+        if value < 0.0 {
+            bytes.push(b'-');
+        }
+        let (mut place, mut rest) = (10u32.pow((scaled / 10_000).checked_ilog10().unwrap_or(0) + 4), scaled);
+        while place >= 10_000 || rest > 0 {
+            if place == 1000 {
+                bytes.push(b'.');
+            }
+            bytes.push(b'0' + (rest / place) as u8);
+            (rest, place) = (rest % place, place / 10);
+        }
+    } else if value.is_finite() {
+        let mut buffer = ryu::Buffer::new();
+        let text = buffer.format_finite(value);
+        bytes.extend_from_slice(text.strip_suffix(".0").unwrap_or(text).as_bytes());
+    }
 }
 
 /// Copies a table's rows and appends more columns, batch by batch.
@@ -102,11 +122,17 @@ impl<W: Write> Writer<W> {
         for (index, row) in batch.records.rows().enumerate() {
             for (position, column) in batch.table.columns.iter().enumerate() {
                 let cell = row.cell(position);
+                let is_plain = || {
+                    cell.iter().all(|b| b.is_ascii_digit() || *b == b'-' || *b == b'.' && !batch.may_group_by_points)
+                };
                 match &column.values {
-                    Values::Numbers(values)
-                        if values[index].is_finite() && parse_plain(cell) != Some(values[index]) =>
-                    {
-                        push_value(&mut self.bytes, column, index);
+                    Values::Numbers(values) if values[index].is_finite() => {
+                        if is_plain() || parse_plain(cell) == Some(values[index]) {
+                            cell.iter().for_each(|byte| self.bytes.push(*byte));
+                        } else {
+                            push_number(&mut self.bytes, values[index]);
+                        }
+                        self.bytes.push(b',');
                     }
                     _ => push_text(&mut self.bytes, cell),
                 }
@@ -133,7 +159,7 @@ fn end_row(bytes: &mut Vec<u8>) {
 fn push_value(bytes: &mut Vec<u8>, column: &Column, row: usize) {
     match &column.values {
         Values::Numbers(numbers) => {
-            bytes.extend_from_slice(number_text(numbers[row], &mut ryu::Buffer::new()).as_bytes());
+            push_number(bytes, numbers[row]);
             bytes.push(b',');
         }
         Values::Text(texts) => push_text(bytes, texts[row].as_bytes()),

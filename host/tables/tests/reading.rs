@@ -113,6 +113,14 @@ fn a_word_among_numbers_is_blank_and_reported_and_copied() {
 }
 
 #[test]
+fn numbers_are_written_in_their_shortest_exact_form() {
+    let values = vec![0.0, -0.0, 0.05, -2.8253, 10.0, 429_496.729_5, 5e6, 0.000_01, f64::INFINITY];
+    let column = Column::numbers("", "", values);
+    let texts: Vec<_> = (0..9).map(|row| cell_text(&column, row)).collect();
+    assert_eq!(texts, ["0", "0", "0.05", "-2.8253", "10", "429496.7295", "5000000", "0.00001", ""]);
+}
+
+#[test]
 fn formulas_become_text() {
     assert_eq!(["=A1", " @x", "-1+A1", "-1.5", "Hall"].map(safe_text), ["'=A1", "' @x", "'-1+A1", "-1.5", "Hall"]);
 }
@@ -137,7 +145,7 @@ proptest! {
 
     #[test]
     fn what_is_written_reads_back_however_it_arrives(
-        rows in prop::collection::vec((0..2_000_000_000u32, -1e6..1e6, "x[a-z,;\"\n ]{0,6}y"), 1..20),
+        rows in prop::collection::vec((0..2_000_000_000u32, prop_oneof![-1e6..1e6, any::<i32>().prop_map(|n| f64::from(n / 9) / 1e3)], "x[a-z,;\"\n ]{0,6}y"), 1..20),
         step in 1..40usize,
     ) {
         let table = Table::new(vec![

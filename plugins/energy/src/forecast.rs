@@ -7,10 +7,12 @@ use fanlight_onnx::Model;
 use fanlight_sdk::{Host, Result, ensure};
 
 use crate::features::Features;
-use crate::log::Log;
+use crate::log::{Log, mean};
 use crate::spec::{Errors, FILE_NAME, MAX_HORIZON_H, ModelSpec, Spec};
 
 const HOURS_A_JOB: usize = 2048;
+/// Intervals follow the errors of this many hours up to a forecast's origin.
+const RECENT_H: usize = 168;
 
 pub struct Trained {
     pub spec: Spec,
@@ -25,7 +27,7 @@ pub struct Estimate {
     pub upper: f64,
     /// The model that answered.
     pub model: usize,
-    /// How many times wider than on validation data, where the latest reading is older than the horizon.
+    /// How many times wider than on validation data: where recent errors are larger, or the latest reading is older.
     pub widening: f64,
 }
 
@@ -77,9 +79,18 @@ impl Trained {
             };
             let blank = Estimate { value: f64::NAN, lower: f64::NAN, upper: f64::NAN, model: index, widening: 1.0 };
             let mut estimates = by_model.first().cloned().unwrap_or_else(|| vec![blank; hour_count]);
+            let mut values = vec![f64::NAN; hour_count];
             for (hour, value) in host.parallel_map(hour_count.div_ceil(HOURS_A_JOB), job)?.into_iter().flatten() {
-                let staleness = spec.horizon_h.and_then(|h| Some(features.lead_h(hour, h)? as f64 / h as f64));
-                let (value, widening) = (floor(value.into()), staleness.unwrap_or(1.0).sqrt());
+                values[hour] = floor(value.into());
+            }
+            for (hour, value) in values.iter().copied().enumerate().filter(|(_, value)| value.is_finite()) {
+                let widening = spec.horizon_h.map_or(1.0, |horizon_h| {
+                    let staleness = features.lead_h(hour, horizon_h).map_or(1.0, |lead| lead as f64 / horizon_h as f64);
+                    let recent = (hour - horizon_h).saturating_sub(RECENT_H - 1)..=hour - horizon_h;
+                    let square = mean(recent.map(|hour| (log.known[hour] - values[hour]).powi(2)));
+                    let usual = spec.validation[1].filter(|rmse| *rmse > 0.0).unwrap_or(f64::INFINITY);
+                    staleness.sqrt() * (square.sqrt() / usual).max(1.0)
+                });
                 let [lower, upper] =
                     spec.errors.by_hour_of_day[log.hour_of_day(hour)].map(|e| floor(value + e * widening));
                 estimates[hour] = Estimate { value, lower, upper, model: index, widening };
