@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
-use fanlight_schemas::Mesh;
+use fanlight_schemas::{Mesh, Point};
 use ifc_lite_core::IfcType;
 use ifc_lite_processing::{
     Batching, Features, FrameEvent, MeshData, MeshFrame, ProcessingRequest, ProcessingSink, ProductGeometryAudit,
@@ -20,9 +20,23 @@ const BATCH: usize = 2048;
 
 /// One item of an element's shape, in metres in the model's coordinates.
 pub struct Part {
-    pub mesh: Mesh,
+    pub vertices_m: Box<[Point]>,
+    pub triangles: Box<[[u32; 3]]>,
+    pub layer: Box<str>,
     /// None if the file gives it no look.
     pub style: Option<Style>,
+}
+
+pub fn joined<'a>(parts: impl IntoIterator<Item = &'a Part>) -> Mesh {
+    let mut whole = Mesh::default();
+    for part in parts {
+        let first = whole.vertices_m.len() as u32;
+        whole.vertices_m.extend(&part.vertices_m);
+        whole.triangles.extend(part.triangles.iter().map(|triangle| triangle.map(|index| index + first)));
+    }
+    whole.vertices_m.shrink_to_fit();
+    whole.triangles.shrink_to_fit();
+    whole
 }
 
 pub struct Style {
@@ -80,18 +94,16 @@ impl ProcessingSink for Geometry {
 
     fn on_batch(&mut self, meshes: &[MeshData], _done: usize, _total: usize) {
         let Some(frame) = self.frame else { return };
-        let parts: Vec<_> = meshes.par_iter().map(|data| (data.express_id, part(data, frame))).collect();
+        let parts: Vec<_> = meshes.par_iter().filter_map(|data| Some((data.express_id, part(data, frame)?))).collect();
         for (id, part) in parts {
-            if !part.mesh.triangles.is_empty() && part.mesh.validate().is_ok() {
-                self.parts.entry(id).or_default().push(part);
-            }
+            self.parts.entry(id).or_insert_with(|| Vec::with_capacity(1)).push(part);
         }
     }
 }
 
-fn part(data: &MeshData, frame: MeshFrame) -> Part {
+fn part(data: &MeshData, frame: MeshFrame) -> Option<Part> {
     let to_world = frame.world_mapper();
-    let mut mesh = Mesh { layer: data.presentation_layer.clone().unwrap_or_default(), ..Default::default() };
+    let mut mesh = Mesh::default();
     // The mesher repeats a vertex for each of its normals.
     let mut known = FxHashMap::default();
     let mut number = |position: &[f32; 3]| {
@@ -111,5 +123,10 @@ fn part(data: &MeshData, frame: MeshFrame) -> Part {
         rest.is_some_and(|rest| rest == "Glass" || rest.starts_with("Frame_"))
     };
     let name = data.material_name.as_deref().filter(|name| !is_made_up(name)).unwrap_or_default();
-    Part { mesh, style: is_styled.then(|| Style { name: name.into(), is_transparent: data.color[3] < 0.9 }) }
+    (!mesh.triangles.is_empty() && mesh.validate().is_ok()).then(|| Part {
+        vertices_m: mesh.vertices_m.into(),
+        triangles: mesh.triangles.into(),
+        layer: data.presentation_layer.as_deref().unwrap_or_default().into(),
+        style: is_styled.then(|| Style { name: name.into(), is_transparent: data.color[3] < 0.9 }),
+    })
 }

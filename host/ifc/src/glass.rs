@@ -4,7 +4,7 @@ use fanlight_prepare::panes;
 use fanlight_schemas::{Mesh, Role};
 use ifc_lite_core::{DecodedEntity, IfcType};
 
-use crate::geometry::Part;
+use crate::geometry::{Part, joined};
 use crate::model::{Model, Topic};
 use crate::roles::is_any;
 use crate::step::words;
@@ -61,17 +61,6 @@ pub fn looks_like_glass(part: &Part) -> bool {
     part.style.as_ref().is_some_and(|style| style.is_transparent || names_glass(&style.name))
 }
 
-pub fn joined<'a>(parts: impl IntoIterator<Item = &'a Part>) -> Mesh {
-    let mut whole = Mesh::default();
-    for Part { mesh, .. } in parts {
-        let first = whole.vertices_m.len() as u32;
-        whole.vertices_m.extend(&mesh.vertices_m);
-        whole.triangles.extend(mesh.triangles.iter().map(|triangle| triangle.map(|index| index + first)));
-        whole.layer.clone_from(&mesh.layer);
-    }
-    whole
-}
-
 /// An element with what is known of it.
 pub struct Element<'a> {
     pub model: &'a Model<'a>,
@@ -105,7 +94,7 @@ impl Element<'_> {
         let is_glass = |part: &&Part| {
             let by_material = is_all_glass && !has_frame && part.style.as_ref().is_none_or(|s| s.name.is_empty());
             (looks_like_glass(part) || by_material)
-                && (is_glazed_class || panes::thickness_m(&part.mesh) < THICKEST_PANE_M)
+                && (is_glazed_class || panes::thickness_m(&joined([*part])) < THICKEST_PANE_M)
         };
         let (glass, opaque): (Vec<&Part>, Vec<&Part>) = self.parts.iter().partition(is_glass);
         let mut split = Split { opaque: joined(opaque), glass: joined(glass), found: Found::AsStated };

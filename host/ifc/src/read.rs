@@ -9,8 +9,8 @@ use ifc_lite_core::{DecodedEntity, IfcType};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::geometry::{Geometry, Part};
-use crate::glass::{Element, Found, Split, joined, looks_like_glass};
+use crate::geometry::{Geometry, Part, joined};
+use crate::glass::{Element, Found, Split, looks_like_glass};
 use crate::model::{Model, Topic};
 use crate::roles::{is_any, role};
 use crate::step::{self, Step, is_body, references, words};
@@ -146,7 +146,8 @@ impl Reader<'_> {
             format!("Windows and doors without a shape fill their whole opening, without a frame: {which}")
         });
         note(assumptions, &|reading| reading.has_template_value, &optics::template_note);
-        scene.meshes = readings.into_iter().flat_map(|reading| reading.meshes).collect();
+        scene.meshes = Vec::with_capacity(readings.iter().map(|reading| reading.meshes.len()).sum());
+        scene.meshes.extend(readings.into_iter().flat_map(|reading| reading.meshes));
     }
 
     fn read_element(&self, element: &Element, is_from_revit: bool) -> Reading {
@@ -157,13 +158,14 @@ impl Reader<'_> {
             id: format!("{}{suffix}", self.ids[&entity.id]),
             name: words(entity, 2).unwrap_or_default().into(),
             class: entity.ifc_type.name().into(),
-            layer: element.parts.first().map(|part| part.mesh.layer.clone()).unwrap_or_default(),
+            layer: element.parts.first().map(|part| part.layer.to_string()).unwrap_or_default(),
             role,
             ..mesh
         };
         let is_unread = element.parts.is_empty() && found != Found::InOpening && self.has_body(entity);
         let is_unreadable = is_unread || !element.parts.is_empty() && self.geometry.is_partial(entity.id);
-        let mut reading = Reading { meshes: Vec::new(), found, has_template_value: false, is_unreadable };
+        let meshes = Vec::with_capacity(1 + usize::from(is_glazed));
+        let mut reading = Reading { meshes, found, has_template_value: false, is_unreadable };
         if !opaque.triangles.is_empty() {
             let is_frame = is_glazed && is_any(entity, &[IfcType::IfcCurtainWall, IfcType::IfcPlate]);
             let mut mesh = named(opaque, if is_frame { Role::Frame } else { role }, "");

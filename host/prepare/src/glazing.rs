@@ -27,9 +27,21 @@ enum Fate {
     Trimmed(Vec<[Point; 3]>),
 }
 
-/// Drops the glass that lies close behind other glass, and the rims between. Returns how many meshes changed.
-pub fn thin_to_sheets(meshes: &mut Vec<Mesh>) -> usize {
-    let is_pane = |mesh: &Mesh| is_glazing(mesh) || matches!(mesh.material, Some(Material::Glass { .. }));
+fn is_pane(mesh: &Mesh) -> bool {
+    is_glazing(mesh) || matches!(mesh.material, Some(Material::Glass { .. }))
+}
+
+/// Drops the glass that lies close behind other glass, and the rims between. Returns whether there was any.
+pub fn thin_to_sheets(meshes: &mut Vec<Mesh>) -> bool {
+    // Most faces go when each mesh is thinned alone, and then need never be held all at once.
+    let solids = meshes.par_iter_mut().with_min_len(64).filter(|mesh| is_pane(mesh) && mesh.triangles.len() > 2);
+    let changed = solids.map(|mesh| thin(std::slice::from_mut(mesh))).sum::<usize>() + thin(meshes);
+    meshes.retain(|mesh| !(is_pane(mesh) && mesh.triangles.is_empty()));
+    changed > 0
+}
+
+/// Returns how many meshes changed.
+fn thin(meshes: &mut [Mesh]) -> usize {
     let panes = meshes.par_iter().with_min_len(256).enumerate().filter(|(_, mesh)| is_pane(mesh));
     let faces: Vec<Face> =
         panes.flat_map_iter(|(mesh, pane)| patches(pane).into_iter().map(move |patch| Face { mesh, patch })).collect();
@@ -39,12 +51,10 @@ pub fn thin_to_sheets(meshes: &mut Vec<Mesh>) -> usize {
     let fates: Vec<(Fate, f64)> =
         (0..faces.len()).into_par_iter().with_min_len(128).map(|face| fate(face, &faces, &facets, meshes)).collect();
 
-    let mut is_emptied = vec![false; meshes.len()];
     let mut changed = 0;
     let judged: Vec<(&Face, &(Fate, f64))> = faces.iter().zip(&fates).collect();
     for unit in judged.chunk_by(|a, b| a.0.mesh == b.0.mesh) {
-        let index = unit[0].0.mesh;
-        let mesh = &mut meshes[index];
+        let mesh = &mut meshes[unit[0].0.mesh];
         let kept_count = unit.iter().map(|(face, _)| face.patch.facets.len()).sum::<usize>();
         if kept_count == mesh.triangles.len() && unit.iter().all(|(_, (fate, _))| matches!(fate, Fate::Kept)) {
             continue;
@@ -66,11 +76,8 @@ pub fn thin_to_sheets(meshes: &mut Vec<Mesh>) -> usize {
             }
         }
         mesh.drop_unused_vertices();
-        is_emptied[index] = mesh.triangles.is_empty();
         changed += 1;
     }
-    let mut is_emptied = is_emptied.into_iter();
-    meshes.retain(|_| is_emptied.next() == Some(false));
     changed
 }
 

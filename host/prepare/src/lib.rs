@@ -37,7 +37,7 @@ pub fn prepare(mut scene: Scene, grid: &Grid) -> Result<Scene> {
     scene.validate().map_err(|fault| anyhow!(fault))?;
     add_missing_rooms(&mut scene);
     let Scene { meshes, rooms, sensors, warnings, assumptions, .. } = &mut scene;
-    if glazing::thin_to_sheets(meshes) > 0 {
+    if glazing::thin_to_sheets(meshes) {
         assumptions.push("Each glazing unit counts once, however many faces its panes have".into());
     }
     let surfaces = Surfaces::new(meshes);

@@ -25,7 +25,8 @@ pub fn take_panes(window: &mut Mesh, host: Option<&Mesh>) -> Vec<[Point; 3]> {
     let faces_out = |patch: &Patch| {
         let seen_m2: f64 =
             patch.facets.iter().map(|(_, facet)| facet.area_m2 * facet.normal.dot(plane.normal).abs()).sum();
-        seen_m2 > 0.3 * patch.area_m2 || patch.width_m() > 2.0 * WIDEST_FRAME_M
+        let is_upright = patch.facets[0].1.normal.z.abs() < 0.5;
+        seen_m2 > 0.3 * patch.area_m2 || is_upright && patch.width_m() > 2.0 * WIDEST_FRAME_M
     };
     let is_candidate = |patch: &&Patch| !patch.has_holes() && faces_out(patch);
     let widest_m = patches.iter().filter(is_candidate).map(Patch::width_m).fold(0.0, f64::max);

@@ -46,7 +46,10 @@ impl Region {
 
     /// With gaps narrower than `width_m` filled.
     pub fn healed(&self, width_m: f64) -> Self {
-        self.grown(width_m / 2.0).grown(-width_m / 2.0)
+        let mut halfway = self.grown(width_m / 2.0);
+        // Rounding leaves specks of what has shrunk away, which would grow back.
+        halfway.0.retain(|rings| signed_area(&rings[0]) > 1e-6);
+        halfway.grown(-width_m / 2.0)
     }
 
     /// Without the parts narrower than `width_m`.

@@ -22,6 +22,8 @@ const EYE_M: f64 = 1.3;
 const HALF_GAP_M: f64 = 0.05;
 /// What is narrower is the inside of a wall, a ledge or a tread.
 const NARROWEST_M: f64 = 0.75;
+/// What is narrower, and has the top of a wall over it, is the inside of that wall.
+const THICKEST_WALL_M: f64 = 1.4;
 /// A floor with less above it is a slab's underside, or lies beneath a finish.
 const LEAST_HEADROOM_M: f64 = 1.5;
 /// The share of a room's edge that is wall. A balcony or a flat roof has less.
@@ -127,6 +129,15 @@ fn room(floor: Outline, surfaces: &Surfaces) -> Option<Found> {
         Some(ceiling + SECTIONS_M[0])
     };
     room.height_m = points.iter().filter_map(headroom).reduce(f64::max).unwrap_or(USUAL_HEIGHT_M);
+    let is_under_wall = |point: &DVec3| {
+        surfaces
+            .crossings(*point + DVec3::Z * EYE_M, 2, room.height_m, |_, mesh| mesh.role == Role::Wall)
+            .next()
+            .is_some()
+    };
+    if points.iter().all(is_under_wall) && Region::of_outlines(&room.floors).trimmed(THICKEST_WALL_M).area_m2() == 0.0 {
+        return None;
+    }
     let beneath = Bounds::of([*points.get(points.len() / 2)?]).grown(DVec3::Z * LEVEL_TOLERANCE_M);
     let floor = surfaces.within(beneath, |_, mesh| mesh.role == Role::Floor).map(|surface| surface.mesh).min()?;
     (room.height_m >= LEAST_HEADROOM_M).then_some(Found { room, floor, is_walled })

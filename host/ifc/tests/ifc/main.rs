@@ -1,0 +1,5 @@
+mod annotate;
+mod elements;
+mod file;
+mod files;
+mod placement;

@@ -1,0 +1,4 @@
+mod glazing;
+mod grids;
+mod rooms;
+mod shapes;
