@@ -22,6 +22,8 @@ pub enum Found {
     InOpening,
     /// A window that is styled as opaque throughout.
     OpaqueWindow,
+    /// A door of which nothing says what it is made.
+    BareDoor,
 }
 
 pub struct Split {
@@ -125,6 +127,7 @@ impl Element<'_> {
             (true, _) => Found::ByShape,
             (false, false) => Found::InEmptyFrame,
             (false, true) if is(&[IfcWindow]) => Found::OpaqueWindow,
+            (false, true) if is(&[IfcDoor]) && !is_styled && materials.is_empty() => Found::BareDoor,
             (false, true) => Found::AsStated,
         };
         split

@@ -145,6 +145,9 @@ impl Reader<'_> {
         note(assumptions, &|reading| reading.found == Found::InOpening, &|which| {
             format!("Windows and doors without a shape fill their whole opening, without a frame: {which}")
         });
+        note(assumptions, &|reading| reading.found == Found::BareDoor, &|which| {
+            format!("Doors without a style or material are opaque, unless the config file makes them glazing: {which}")
+        });
         note(assumptions, &|reading| reading.has_template_value, &optics::template_note);
         scene.meshes = Vec::with_capacity(readings.iter().map(|reading| reading.meshes.len()).sum());
         scene.meshes.extend(readings.into_iter().flat_map(|reading| reading.meshes));

@@ -1,6 +1,6 @@
 //! Says why a room gets no daylight.
 
-use fanlight_schemas::{Material, Mesh, Room, Scene};
+use fanlight_schemas::{Material, Mesh, Role, Room, Scene};
 use glam::DVec3;
 
 use crate::bounds::Bounds;
@@ -37,7 +37,19 @@ pub fn why_dark(scene: &Scene, room: &Room) -> String {
     let panes = near.flat_map(|mesh| mesh.corners().filter_map(Facet::of).map(move |facet| (mesh, facet)));
     let panes: Vec<(&Mesh, Facet)> = panes.filter(|(_, facet)| is_beside(facet)).collect();
     let Some((window, largest)) = panes.iter().max_by(|a, b| a.1.area_m2.total_cmp(&b.1.area_m2)) else {
-        return "it has no window, skylight or glazed door".into();
+        let is_wide_door = |mesh: &&Mesh| {
+            let size = Some(mesh)
+                .filter(|mesh| mesh.role == Role::Door)
+                .map(|mesh| Bounds::of(mesh.vertices_m.iter().copied()));
+            size.is_some_and(|size| size.meets(&volume) && (size.max - size.min).truncate().length() > 1.5)
+                && mesh.corners().filter_map(Facet::of).any(|facet| is_beside(&facet))
+        };
+        return match scene.meshes.iter().find(is_wide_door) {
+            Some(door) => {
+                format!("it has no window or skylight, and its wide door, {}, was taken as opaque", label(door))
+            }
+            None => "it has no window, skylight or glazed door".into(),
+        };
     };
     let is_black = |mesh: &Mesh| matches!(mesh.material, Some(Material::Glass { transmittance: ..0.01 }));
     if panes.iter().all(|(mesh, _)| is_black(mesh)) {

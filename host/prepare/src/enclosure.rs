@@ -1,4 +1,4 @@
-//! Rooms whose floor or roof is not in the model.
+//! Rooms whose floor, roof or walls are not in the model.
 
 use fanlight_schemas::{MAX_COORDINATE_M, Mesh, Role, Room, Scene};
 use glam::DVec3;
@@ -58,6 +58,31 @@ pub fn mark_incomplete(rooms: &mut [Room], surfaces: &Surfaces) -> Option<String
     Some(format!(
         "Incomplete, with no floor or no roof, and so left out of totals: {which}. Add the file that has the slabs, or \
          set close_rooms = true in the config file"
+    ))
+}
+
+/// The warning for rooms from which about a whole side is seen to be missing.
+pub fn open_sided(rooms: &[Room], surfaces: &Surfaces) -> Option<String> {
+    let is_open = |room: &&Room| {
+        let points = probes(room);
+        let points =
+            points.iter().step_by(points.len() / 4 + 1).map(|point| point + DVec3::Z * height_m(room).min(2.6) / 2.0);
+        let rays = points.flat_map(|point| [(0, 1.0), (0, -1.0), (1, 1.0), (1, -1.0)].map(|way| (point, way)));
+        let own = |_, mesh: &Mesh| !matches!(mesh.role, Role::Context | Role::Tree | Role::Terrain);
+        let escapes = |&(point, (axis, sign)): &(DVec3, (usize, f64))| {
+            // The near wall is found much sooner by a short search.
+            [20.0, MAX_COORDINATE_M]
+                .iter()
+                .all(|reach_m| surfaces.crossings(point, axis, sign * reach_m, own).next().is_none())
+        };
+        let escaping = rays.clone().filter(escapes).count();
+        escaping > 0 && 4 * escaping >= rays.count()
+    };
+    let open: Vec<&Room> =
+        rooms.par_iter().with_min_len(32).filter(|room| room.incomplete.is_none()).filter(is_open).collect();
+    let which = listing("room", open.into_iter().map(room_label))?;
+    Some(format!(
+        "Open to the outdoors on a side, so too bright if a wall or its glass is missing from the model: {which}"
     ))
 }
 

@@ -31,10 +31,21 @@ pub use plane::triangulate;
 pub use sensors::assign_rooms;
 use surfaces::Surfaces;
 
+/// In a smaller model, opposite windows would pass for panes and rooms for columns, so it is taken as drawn.
+const SMALLEST_BUILDING_M: f64 = 0.5;
+
 /// Checks a scene and makes it ready for analysis, noting in it what was changed. Rooms get a `grid` only if the
 /// scene has no sensors.
 pub fn prepare(mut scene: Scene, grid: &Grid) -> Result<Scene> {
     scene.validate().map_err(|fault| anyhow!(fault))?;
+    let size = bounds::Bounds::of(scene.meshes.iter().flat_map(|mesh| &mesh.vertices_m).copied());
+    if size.min.distance(size.max) < SMALLEST_BUILDING_M {
+        if scene.sensors.is_empty() {
+            scene.sensors = sensor_grids(&scene.rooms, grid)?;
+        }
+        assign_rooms(&mut scene.sensors, &scene.rooms);
+        return Ok(scene);
+    }
     add_missing_rooms(&mut scene);
     let Scene { meshes, rooms, sensors, warnings, assumptions, .. } = &mut scene;
     if glazing::thin_to_sheets(meshes) {
@@ -45,6 +56,7 @@ pub fn prepare(mut scene: Scene, grid: &Grid) -> Result<Scene> {
     // Rooms and sensors go by the uncut walls, so that moving a window does not move them.
     assumptions.extend(overlaps::count_once(rooms, sensors));
     warnings.extend(enclosure::mark_incomplete(rooms, &surfaces));
+    warnings.extend(enclosure::open_sided(rooms, &surfaces));
     if sensors.is_empty() {
         *sensors = sensor_grids(rooms, grid)?;
         buried::flag(sensors, rooms, &surfaces);

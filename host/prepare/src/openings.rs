@@ -100,8 +100,8 @@ fn opening(mut window: Patch, glazing: &Mesh, surfaces: &Surfaces) -> Option<Ope
         }
     }
 
-    // Framed glass that only touches a wall is a spandrel or a lining.
-    let touch_m = if glazing.has_frame { -0.002 } else { ON_WALL_M };
+    // An IFC file cuts its own openings, so there framed glass that only touches a wall is a spandrel or a lining.
+    let touch_m = if glazing.has_frame && glazing.class.starts_with("Ifc") { -0.002 } else { ON_WALL_M };
     let (covers, mut others): (Vec<Vec<Cover>>, Vec<Vec<Cover>>) = by_mesh.into_values().partition(|covers| {
         let (low, high) = depths(covers);
         low < touch_m && high > -touch_m

@@ -60,7 +60,8 @@ pub fn find(surfaces: &Surfaces) -> Vec<Room> {
             if open.trimmed(NARROWEST_M).area_m2() > 0.0 { parted(&open, level, surfaces) } else { Vec::new() };
         pieces.into_iter().filter_map(|floor| room(floor, surfaces))
     };
-    let mut found: Vec<Found> = (0..levels.len()).into_par_iter().flat_map_iter(rooms_on).collect();
+    let is_large = |index: &usize| levels[*index].region.area_m2() > NARROWEST_M * NARROWEST_M;
+    let mut found: Vec<Found> = (0..levels.len()).into_par_iter().filter(is_large).flat_map_iter(rooms_on).collect();
     if found.iter().any(|found| found.is_walled) {
         found.retain(|found| found.is_walled);
     }

@@ -57,7 +57,7 @@ proptest! {
         let cases = [
             (vec![wall(0.0, 0.0), pane(0.0, 0.0)], 9.0),
             (vec![wall(0.0, 0.0), pane(0.01, 0.01)], 9.0 + 7.0 * 0.01),
-            (vec![wall(0.0, 0.3), pane(0.0, 0.0)], 18.0 + 21.0 * 0.3),
+            (vec![wall(0.0, 0.3), Mesh { has_frame: true, ..pane(0.0, 0.0) }], 18.0 + 21.0 * 0.3),
             (vec![wall(0.0, 0.3), pane(0.1, 0.124)], 18.0 + 21.0 * 0.3),
             (vec![wall(0.0, 0.1), wall(0.2, 0.3), pane(0.05, 0.05)], 36.0 + 28.0 * 0.1 + 7.0 * 0.3),
         ];
@@ -96,7 +96,7 @@ fn sashes_that_lap_count_once_where_they_do() {
 #[test]
 fn a_wall_is_not_cut_by_glass_that_stands_off_it_or_laps_its_opening() {
     let wall = |from, to| block(Role::Wall, [from, 0.0, 0.0], [to, 0.3, 3.0]);
-    let spandrel = Mesh { has_frame: true, ..pane(-0.01, 0.0) };
+    let spandrel = Mesh { has_frame: true, class: "IfcPlate".into(), ..pane(-0.01, 0.0) };
     for meshes in [
         vec![wall(0.0, 4.0), pane(-0.2, -0.2)],
         vec![wall(0.0, 4.0), spandrel],
@@ -131,4 +131,11 @@ fn skylights_and_curved_windows_cut_too() {
     let scene = prepared(scene(vec![wall, curved(Role::Glazing, 3.0, 7, [0.4, 1.0], [1.0, 2.0])], vec![]));
     assert_eq!(between(&scene, [0.0, 0.0, 1.4], [4.0, 3.0, 1.4]), [Role::Glazing]);
     assert_eq!(between(&scene, [0.0, 0.0, 1.4], [4.0, 1.0, 1.4]), [Role::Wall]);
+}
+
+#[test]
+fn a_scale_model_keeps_its_opposite_windows() {
+    let mut drawn = scene(vec![pane(0.0, 0.0), pane(5.0, 5.0)], vec![]);
+    drawn.meshes.iter_mut().flat_map(|mesh| mesh.vertices_m.as_flattened_mut()).for_each(|v| *v /= 100.0);
+    assert_eq!(prepared(drawn.clone()), drawn);
 }

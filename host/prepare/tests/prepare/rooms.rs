@@ -99,6 +99,13 @@ fn a_room_without_a_floor_or_roof_is_incomplete_until_it_is_closed() {
 }
 
 #[test]
+fn a_room_that_lacks_a_wall_is_warned_of() {
+    let mut drawn = scene(shell(4.0, 5.0, 0.3), vec![room("a", rectangle([0.0; 2], [4.0, 5.0]))]);
+    drawn.meshes.pop();
+    assert!(prepared(drawn).warnings[0].starts_with("Open to the outdoors"));
+}
+
+#[test]
 fn a_dark_room_is_told_why() {
     let reason = |more: Vec<Mesh>| {
         let rooms = vec![room("a", rectangle([0.0; 2], [4.0, 5.0]))];
@@ -110,6 +117,8 @@ fn a_dark_room_is_told_why() {
     let black = Mesh { material: Some(Material::Glass { transmittance: 0.0 }), ..window(0.0) };
     assert!(reason(vec![]).contains("nothing in the model"));
     assert!(reason(vec![window(20.0)]).contains("no window"));
+    let door = block(Role::Door, [1.0, -0.1, 0.0], [3.0, -0.05, 2.1]);
+    assert!(reason(vec![window(20.0), door]).contains("door, \"m7\", was taken as opaque"));
     assert!(reason(vec![black]).contains("transmittance"));
     assert!(reason(vec![window(0.0), board]).contains("covered by \"Hoarding\""));
 }
