@@ -2,20 +2,13 @@
 
 import os
 import subprocess
-import sys
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+from trainer import train
 
 HOURS, TRAINED = 70 * 24, 56 * 24
-
-
-def train(*arguments):
-    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[2] / "training/src"), "OMP_NUM_THREADS": "1"}
-    command = [sys.executable, "-m", "fanlight_train", *map(str, arguments)]
-    return subprocess.run(command, env=environment, capture_output=True, text=True)
 
 
 def predict(model, rows, folder, *options):

@@ -210,7 +210,6 @@ fn report(outcome: &Outcome, rooms: &[Room]) -> String {
         (html::warning_link(analysis))
         h2 { "Rooms" }
         (comfort_listing(outcome).html())
-        h2 { "Plans" }
         (html::plans(&Plans::new(&outcome.scene, analysis), &[(COLUMNS[0].0, Some(comfort_scale())), (COLUMNS[2].0, Some(too_bright_scale()))]))
         @for Room { label, findings, .. } in rooms {
             h2 { (label) }

@@ -54,6 +54,7 @@ pub fn draw(table: &Table) -> Option<Markup> {
     let keys = [("Forecast", FORECAST, forecast), ("Interval", INTERVAL, lower), ("Measured", MEASURED, measured)];
     Some(html! {
         figure { svg viewBox="0 0 1000 275" role="img" aria-label="Forecast over time" font-size="12" fill="#4d5967" {
+            text x=(LEFT + WIDTH) y="15" text-anchor="end" { (table.column("forecast")?.unit) }
             path d=(band) fill=(INTERVAL) {}
             @for level in levels {
                 path d={ "M" (LEFT) " " (y(level)) "h" (WIDTH) } stroke="#8792a055" {}

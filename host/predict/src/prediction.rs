@@ -62,8 +62,8 @@ impl Prediction {
         mut self,
         mut reader: Reader,
         mut more: Option<Reader>,
-        output: impl Write,
-        warn: impl Fn(&str),
+        output: &mut dyn Write,
+        warn: &dyn Fn(&str),
     ) -> Result<Findings> {
         ensure!(
             more.is_none() || !self.streams(),

@@ -30,6 +30,7 @@ pub struct Place {
 
 /// Every series has a value for each hour, from the log's first to past its last.
 pub struct Log {
+    pub target: String,
     pub reading: Reading,
     /// The start of each hour on the building's clock.
     pub clock_s: Vec<f64>,
@@ -93,13 +94,15 @@ impl Log {
             Ok(Series { name: name.clone(), values })
         };
         let all = |names: &[String]| names.iter().map(|name| series(name, Reading::State)).collect::<Result<Vec<_>>>();
-        let target = series(columns.target.as_ref().context("no column is the target")?, reading)?.values;
+        let Series { name, values: target } =
+            series(columns.target.as_ref().context("no column is the target")?, reading)?;
         let end = target.iter().rposition(|value| value.is_finite()).map_or(0, |last| last + 1);
         let (known, faults) = faults::find(&target);
         let sound = target.iter().zip(&faults).map(|(value, fault)| fault.map_or(*value, |_| f64::NAN)).collect();
         warnings.extend(step_warnings(&steps, table.row_count(), has_zone));
         warnings.extend(faults::warnings(&faults[..end], &clock_s));
         Ok(Self {
+            target: name,
             reading,
             clock_s,
             utc_offset_s: offsets,
@@ -151,14 +154,17 @@ pub fn mean(values: impl Iterator<Item = f64>) -> f64 {
 fn steps(table: &Table, columns: &Columns, clock: &mut Clock) -> Result<(Vec<Step>, bool)> {
     let times = times(table, columns.time.as_deref())?;
     let mut rows = vec![];
-    let mut last_offset_s = None;
+    let mut zoned_count = 0;
     for (row, (clock_s, offset_s)) in times.clock_s.iter().zip(times.utc_offset_s).enumerate() {
         let instant = clock.instant(*clock_s, *offset_s);
-        last_offset_s = instant.map(|instant| instant.utc_offset_s).or(last_offset_s);
-        let utc_offset_s = last_offset_s.unwrap_or(0.0);
-        let as_written = || civil(*clock_s).map(|_| Instant { utc_s: clock_s - utc_offset_s, utc_offset_s });
+        zoned_count += usize::from(instant.is_some());
+        let as_written = || civil(*clock_s).map(|_| Instant { utc_s: *clock_s, utc_offset_s: 0.0 });
         rows.extend(instant.or_else(as_written).map(|instant| (instant, row)));
     }
+    ensure!(
+        zoned_count == 0 || zoned_count == rows.len(),
+        "only some times state an offset from UTC; give the timezone of the others, such as Europe/London"
+    );
     rows.sort_by(|a, b| a.0.utc_s.total_cmp(&b.0.utc_s));
     let mut steps: Vec<_> = (rows.chunk_by(|a, b| a.0.utc_s == b.0.utc_s))
         .map(|same| Step { start: same[0].0, rows: same.iter().map(|row| row.1).collect(), length_s: 0.0 })
@@ -188,7 +194,7 @@ fn steps(table: &Table, columns: &Columns, clock: &mut Clock) -> Result<(Vec<Ste
         let local_s = sides.map(|gaps| median(gaps.iter().copied())).into_iter().fold(0.0, f64::max).min(HOUR_S);
         step.length_s = gaps_s.get(index).copied().filter(|gap| *gap < 1.75 * local_s).unwrap_or(local_s);
     }
-    Ok((steps, last_offset_s.is_some()))
+    Ok((steps, zoned_count > 0))
 }
 
 /// Whether the rows that share a time mostly share their reading too, as when an export was pasted twice.

@@ -45,6 +45,11 @@ impl Summaries<'_> {
         if self.log.reading == Reading::State { 1.0 } else { hours.len() as f64 }
     }
 
+    fn with_unit(&self, column: Column, period: &str) -> Column {
+        let kind = if self.log.reading == Reading::State { "mean" } else { "total" };
+        Column { unit: format!("{}, {kind} of each {period}", self.log.target), ..column }
+    }
+
     fn floor(&self, value: f64) -> f64 {
         self.forecasts.spec.minimum.map_or(value, |minimum| value.max(minimum))
     }
@@ -60,7 +65,8 @@ impl Summaries<'_> {
             [value, lower, upper]
         };
         let rows: Vec<_> = hours.iter().map(row).collect();
-        [self.log.time_column(hours)].into_iter().chain(columns(["forecast", "lower", "upper"], &rows)).collect()
+        let forecasts = columns(["forecast", "lower", "upper"], &rows).map(|column| self.with_unit(column, "hour"));
+        [self.log.time_column(hours)].into_iter().chain(forecasts).collect()
     }
 
     fn inputs(&self, hours: &[usize]) -> String {
@@ -121,8 +127,11 @@ impl Summaries<'_> {
             "peak_upper",
             "peak_hour",
         ];
+        let values = columns(names, &rows)
+            .enumerate()
+            .map(|(index, column)| if index < 4 { self.with_unit(column, "day") } else { column });
         let inputs = Column::text("inputs", days.iter().map(|hours| self.inputs(hours)).collect());
-        Table::new([dates].into_iter().chain(columns(names, &rows)).chain([inputs]).collect())
+        Table::new([dates].into_iter().chain(values).chain([inputs]).collect())
     }
 
     pub fn next_day(&self) -> Table {

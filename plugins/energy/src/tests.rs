@@ -122,6 +122,14 @@ fn a_clock_change_is_no_gap_once_the_zone_is_known() {
 }
 
 #[test]
+fn times_with_and_without_offsets_need_a_zone() {
+    let mut table = table(&every(1.0, 3), f64::NAN, &[("kwh", &wavy)]);
+    table.columns[0] = Column::times("time", vec![0.0, HOUR_S, 2.0 * HOUR_S], vec![f64::NAN, f64::NAN, HOUR_S]);
+    let error = Log::new(&table, &complete(&table, &Columns::default()).unwrap(), 0).err().unwrap();
+    assert!(error.to_string().contains("give the timezone"));
+}
+
+#[test]
 fn a_stuck_meter_is_told_from_a_plant_at_rest() {
     let count = |log: Log, kind| log.faults.iter().filter(|fault| **fault == Some(kind)).count();
     let hours = every(1.0, 400);

@@ -71,7 +71,7 @@ def run(args: argparse.Namespace) -> None:
 
     every = tables["baseline"].table
     inputs = [every[f"input{index}.now"] for index in range(len(columns["inputs"]))]
-    spec = {
+    spec: dict[str, Any] = {
         "format_version": 1,
         "columns": columns,
         "trained_clock_s": [float(every["clock_s"].min()), float(every["clock_s"].max())],

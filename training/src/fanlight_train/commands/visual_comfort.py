@@ -66,7 +66,10 @@ def run(args: argparse.Namespace) -> None:
     x, y = formula(args.fanlight, np.arange(0, 2000.5, 0.5))
     is_whole = x[:, 1] % 1 == 0
     if not args.out:
-        print(compare(x[is_whole], y[is_whole], args.seed))
+        # The comparison is of default settings, whether or not they converge.
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            print(compare(x[is_whole], y[is_whole], args.seed))
         return
     model = learners.fit("tree", x[is_whole], y[is_whole], args.seed)
     plugin.write_files(args.out, {plugin.MODEL: export.to_onnx(model, x[is_whole]).SerializeToString()})
@@ -99,22 +102,22 @@ def estimators() -> list[Any]:
     return found
 
 
-def compare(x: Array, y: Array, seed: int) -> str:
+def score(estimator: Any, x: Array, y: Array) -> dict[str, float]:
     trains = np.isin(x[:, 1], COARSE_LUX)
-    truth, is_dim = y[~trains], x[~trains, 1] <= 1000
+    start = time.process_time()
+    found = make_pipeline(StandardScaler(), estimator).fit(x[trains], y[trains]).predict(x[~trains])
+    return scores(y[~trains], found) | {"seconds": time.process_time() - start}
+
+
+def compare(x: Array, y: Array, seed: int) -> str:
+    """The published figures fit a range of 0 to 1000 lux, though the text says 2000, so both are run."""
+    is_dim = x[:, 1] <= 1000
     rows = []
-    # The comparison is of default settings, whether or not they converge.
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        for estimator in estimators():
-            if "random_state" in estimator.get_params():
-                estimator.set_params(random_state=seed)
-            start = time.process_time()
-            found = make_pipeline(StandardScaler(), estimator).fit(x[trains], y[trains]).predict(x[~trains])
-            seconds = time.process_time() - start
-            whole, dim = scores(truth, found), scores(truth[is_dim], found[is_dim])
-            rows.append((whole["rmse"], type(estimator).__name__, dim["rmse"], whole["r2"], seconds))
-    header = ["Learner", "RMSE, 0 to 2000 lux", "RMSE, 0 to 1000 lux", "R2", "CPU seconds"]
-    return plugin.markdown_table(
-        header, ([name, *(f"{v:.3f}" for v in (rmse, *rest))] for rmse, name, *rest in sorted(rows))
-    )
+    for estimator in estimators():
+        if "random_state" in estimator.get_params():
+            estimator.set_params(random_state=seed)
+        dim, whole = score(estimator, x[is_dim], y[is_dim]), score(estimator, x, y)
+        figures = [dim["rmse"], dim["r2"], whole["rmse"], whole["r2"], whole["seconds"]]
+        rows.append((dim["rmse"], [type(estimator).__name__, *(f"{figure:.3f}" for figure in figures)]))
+    header = ["Learner", "RMSE to 1000 lux", "R2", "RMSE to 2000 lux", "R2", "CPU seconds"]
+    return plugin.markdown_table(header, [row for _, row in sorted(rows)])
