@@ -1,0 +1,1 @@
+"""Image-to-image daylight models: the floors that `fanlight dataset` writes, the networks, training and scores."""
