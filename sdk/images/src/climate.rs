@@ -1,13 +1,10 @@
-//! A year's skies, boiled down to a few for each way that a window can face.
+//! A year's skies, boiled down to a few for each facade.
 //!
-//! The daylit hours are ranked by the light on a facade and averaged in bands. Light is linear in the sky, so tracing
+//! The daylit hours are ranked by the light that a facade lets in and averaged in bands. Light is linear in the sky, so tracing
 //! it once gives each pixel's illuminance in every band: an estimate of its quantiles over the year.
 
-use std::f32::consts::TAU;
-
-use fanlight_sdk::{Coefficients, PATCH_COUNT, Study};
+use fanlight_sdk::{Coefficients, Hour, PATCH_COUNT, Study};
 use fanlight_sky::{Dome, GROUND_PATCH, Row, Sky, overcast_luminances, solid_angle_sr};
-use glam::{Vec2, Vec3};
 
 pub const BANDS: usize = 11;
 /// The share of the daylit hours at which each band starts. They are narrow where light changes fast with rank.
@@ -24,8 +21,8 @@ pub const FACING: usize = BANDS + 3;
 /// One amount of light under each of the skies above.
 pub type Lanes = [f32; 16];
 
-/// Upright windows take the nearest of this many bearings; skylights come after them.
-const BEARINGS: usize = 8;
+/// About this many of a year's hours stand for it.
+const SAMPLED_HOURS: f32 = 1800.0;
 /// An hour with less light on the open horizontal is dark.
 const DAYLIT_LUX: f32 = 200.0;
 /// The weakest sun that counts, facing it.
@@ -34,87 +31,69 @@ const SUN_LUX: f32 = 3000.0;
 pub struct Climate {
     pub dome: Dome,
     pub daylit_share: f32,
-    /// By facade, then patch: the luminance for light that arrives with no bounce, and for all other light.
-    facades: Vec<Vec<[Lanes; 2]>>,
+    /// For each lux outdoors.
+    pub overcast: Coefficients,
+    /// The sampled daylit hours.
+    sky: Sky,
+    /// By hour of `sky`: without the sun, and with it.
+    luminances: Vec<[Coefficients; 2]>,
+    sunlit: Coefficients,
 }
 
 impl Climate {
     pub fn new(study: &Study) -> Self {
-        let sky = Sky::from_hours(study.hours, study.conditions.into());
-        let is_daylit = |hour: &usize| {
-            let hour = &study.hours[*hour];
-            hour.diffuse_horizontal_lux + hour.direct_normal_lux * hour.sun_direction[2] >= DAYLIT_LUX
-        };
-        let daylit: Vec<usize> = (0..study.hours.len()).filter(is_daylit).collect();
-        let bands = bands(&sky, &daylit);
-        let mut sums = vec![[([[0.0; PATCH_COUNT]; 2], 0.0f32); BANDS]; BEARINGS + 1];
-        let mut sun_hours = [0.0; PATCH_COUNT];
-        for &hour in &daylit {
-            let luminances = [sky.luminances(hour), sky.luminances_with_sun(hour)];
-            for (sums, bands) in sums.iter_mut().zip(&bands) {
-                let (sums, count) = &mut sums[usize::from(bands[hour])];
-                sums.as_flattened_mut()
-                    .iter_mut()
-                    .zip(luminances.as_flattened())
-                    .for_each(|(sum, value)| *sum += value);
-                *count += 1.0;
-            }
-            if study.hours[hour].direct_normal_lux >= SUN_LUX {
-                sun_hours[sky.dome().patch(study.hours[hour].sun_direction)] += 1.0;
-            }
+        let hour_count = study.hours.len().max(1) as f32;
+        let is_daylit =
+            |hour: &&Hour| hour.diffuse_horizontal_lux + hour.direct_normal_lux * hour.sun_direction[2] >= DAYLIT_LUX;
+        let daylit: Vec<&Hour> = study.hours.iter().filter(is_daylit).collect();
+        // Steps of the golden ratio keep time with no schedule.
+        let is_sampled =
+            |index: u32| (f64::from(index) * 0.618_033_988_75).fract() < f64::from(SAMPLED_HOURS / hour_count);
+        let sampled: Vec<Hour> =
+            (0..).zip(&daylit).filter(|(index, _)| is_sampled(*index)).map(|(_, hour)| **hour).collect();
+        let sky = Sky::from_hours(&sampled, study.conditions.into());
+        let (dome, mut sunlit) = (sky.dome(), [0.0; PATCH_COUNT]);
+        for hour in daylit.iter().filter(|hour| hour.direct_normal_lux >= SUN_LUX) {
+            let patch = dome.patch(hour.sun_direction).max(GROUND_PATCH + 1);
+            sunlit[patch] += 1.0 / (hour_count * solid_angle_sr(patch) * dome.direction(patch)[2]);
         }
-        let (dome, hour_count) = (sky.dome(), study.hours.len().max(1) as f32);
-        let overcast = overcast_luminances(study.conditions.ground_reflectance);
-        let lanes = |sums: &[([Coefficients; 2], f32); BANDS], patch: usize| {
-            let mut lanes = [[0.0; 16]; 2];
-            for (kind, lanes) in lanes.iter_mut().enumerate() {
-                lanes.iter_mut().zip(sums).for_each(|(lane, (sums, count))| *lane = sums[kind][patch] / count.max(1.0));
-                lanes[OVERCAST] = 100.0 * overcast[patch];
-                lanes[MEAN] = sums.iter().map(|(sums, _)| sums[1][patch]).sum::<f32>() / hour_count;
-            }
-            if patch != GROUND_PATCH {
-                lanes[0][SUNLIT] = sun_hours[patch] / (hour_count * solid_angle_sr(patch) * dome.direction(patch)[2]);
-            }
-            lanes
-        };
-        let facades = sums.iter().map(|sums| (0..PATCH_COUNT).map(|patch| lanes(sums, patch)).collect()).collect();
-        Self { dome, daylit_share: daylit.len() as f32 / hour_count, facades }
+        Self {
+            dome,
+            daylit_share: daylit.len() as f32 / hour_count,
+            overcast: overcast_luminances(study.conditions.ground_reflectance),
+            luminances: (0..sampled.len()).map(|hour| [sky.luminances(hour), sky.luminances_with_sun(hour)]).collect(),
+            sky,
+            sunlit,
+        }
     }
 
-    /// The patches' luminances for a window that faces this way.
-    pub fn facade(&self, outward: Vec3) -> &[[Lanes; 2]] {
-        let bearing = (outward.truncate().to_angle() / TAU * BEARINGS as f32).round().rem_euclid(BEARINGS as f32);
-        &self.facades[if outward.z.abs() > 0.7 { BEARINGS } else { bearing as usize % BEARINGS }]
-    }
-}
-
-/// For each facade, the band of each daylit hour.
-fn bands(sky: &Sky, daylit: &[usize]) -> Vec<Vec<u8>> {
-    let upright = (0..BEARINGS).map(|index| Vec2::from_angle(TAU * index as f32 / BEARINGS as f32).extend(0.0));
-    let seen_by = |normal: Vec3| -> Coefficients {
-        std::array::from_fn(|patch| match patch {
-            GROUND_PATCH => TAU / 4.0 * (1.0 - normal.z),
-            _ => normal.dot(sky.dome().direction(patch).into()).max(0.0) * solid_angle_sr(patch),
-        })
-    };
-    let facades: Vec<_> = upright.chain([Vec3::Z]).map(seen_by).collect();
-    let rows: Vec<_> = facades.iter().map(|reflected| Row { direct: &[0.0; PATCH_COUNT], reflected }).collect();
-    let hour_count = sky.hours().len();
-    let mut lux = vec![0.0; rows.len() * hour_count];
-    if hour_count > 0 {
-        sky.illuminate(&rows, &mut lux);
-    }
-    let of_facade = |facade: usize| {
+    /// By patch: the luminance for light that arrives with no bounce, and for all other light. `direct` and `reflected`
+    /// say how much a facade's rooms get from each patch in those two ways, and so rank the hours.
+    pub fn skies(&self, [direct, reflected]: &[Coefficients; 2]) -> Vec<[Lanes; 2]> {
+        let mut lux = vec![0.0; self.luminances.len()];
+        if !lux.is_empty() {
+            self.sky.illuminate(&[Row { direct, reflected }], &mut lux);
+        }
+        let mut ranked: Vec<(u32, u32)> = lux.iter().map(|lux| lux.to_bits()).zip(0..).collect();
         // Positive floats sort as their bits do.
-        let key = |hour: &usize| u64::from(lux[facade * hour_count + hour].to_bits()) << 32 | *hour as u64;
-        let mut ranked: Vec<u64> = daylit.iter().map(key).collect();
-        ranked.sort_unstable();
-        let mut bands = vec![0; hour_count];
-        for (band, edges) in (0..).zip(BAND_EDGES.windows(2)) {
+        ranked.sort_unstable_by_key(|(lux, hour)| u64::from(*lux) << 32 | u64::from(*hour));
+        let mut skies = vec![[[0.0; 16]; 2]; PATCH_COUNT];
+        for (band, edges) in BAND_EDGES.windows(2).enumerate() {
             let [from, to] = [edges[0], edges[1]].map(|edge| (edge * ranked.len() as f32).round() as usize);
-            ranked[from..to].iter().for_each(|key| bands[*key as u32 as usize] = band);
+            let mut sums = [[0.0; PATCH_COUNT]; 2];
+            for (_, hour) in &ranked[from..to] {
+                let luminances = self.luminances[*hour as usize].as_flattened();
+                sums.as_flattened_mut().iter_mut().zip(luminances).for_each(|(sum, value)| *sum += value);
+            }
+            for (patch, sky) in skies.iter_mut().enumerate() {
+                for (lanes, own) in sky.iter_mut().zip(&sums) {
+                    lanes[band] = own[patch] / (to - from).max(1) as f32;
+                    lanes[MEAN] += sums[1][patch] * self.daylit_share / ranked.len().max(1) as f32;
+                    lanes[OVERCAST] = 100.0 * self.overcast[patch];
+                }
+                sky[0][SUNLIT] = self.sunlit[patch];
+            }
         }
-        bands
-    };
-    (0..rows.len()).map(of_facade).collect()
+        skies
+    }
 }

@@ -1,9 +1,9 @@
 //! Random walks of light, forwards or backwards.
 
-use std::f32::consts::{FRAC_1_SQRT_2, TAU};
+use std::f32::consts::TAU;
 
 use fanlight_rays::Tracer;
-use fanlight_sdk::{Hit, Ray, Study, Surface};
+use fanlight_sdk::{Hit, Ray, Study};
 use glam::Vec3;
 use rand::RngExt;
 use rand_pcg::Pcg32;
@@ -66,7 +66,7 @@ impl<'a> Walker<'a> {
         let facing = self.normals[triangle] * -cosine.signum();
         let split = self.tracer.pane(index).split(cosine);
         let through = split.transmitted + surface.diffuse_transmittance;
-        let total = through + if may_reflect { split.reflected + reflectance(surface, facing) } else { 0.0 };
+        let total = through + if may_reflect { split.reflected + surface.reflectance(facing.z) } else { 0.0 };
         path.weight *= total;
         let choice = total * dice.random::<f32>();
         if choice >= split.transmitted {
@@ -92,14 +92,6 @@ impl Path {
         let lives = self.weight >= least_weight || dice.random::<f32>() * least_weight < self.weight;
         self.weight = self.weight.max(least_weight);
         lives
-    }
-}
-
-fn reflectance(surface: &Surface, facing: Vec3) -> f32 {
-    match facing.z {
-        FRAC_1_SQRT_2.. => surface.reflectance_up,
-        z if z <= -FRAC_1_SQRT_2 => surface.reflectance_down,
-        _ => surface.reflectance_side,
     }
 }
 

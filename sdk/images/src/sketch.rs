@@ -4,10 +4,10 @@
 //! passes on its way down through a slab about the work plane, which is far less noisy than counting where it lands.
 
 use std::collections::BTreeMap;
-use std::f32::consts::PI;
+use std::f32::consts::{FRAC_PI_4, PI};
 
-use fanlight_sdk::{Hit, NONE};
-use glam::Vec3;
+use fanlight_sdk::{Hit, NONE, PATCH_COUNT, abi};
+use glam::{Vec2, Vec3};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
 
@@ -19,8 +19,10 @@ use crate::{Floor, Plan};
 const PHOTONS_PER_M2: f32 = 12.0;
 /// The least count for a floor, and for a window.
 const MIN_PHOTONS: [f32; 2] = [8000.0, 16.0];
-/// Photons are traced this many at a time, which bounds memory.
-const BATCH: usize = 2048;
+/// Roughly how much of the light that enters comes back down to the work plane. It only ranks the hours.
+const REFLECTED_SHARE: f32 = 0.3;
+/// Photons are followed indoors this many at a time, which keeps them in the cache.
+const BATCH: usize = 1024;
 /// How far the slab reaches below and above the work plane, for light straight from a window and for reflected light.
 const SLABS_M: [[f32; 2]; 2] = [[0.2, 0.2], [0.5, 0.6]];
 /// Paths from each room that look for light which comes through no window; and more, once one has found some.
@@ -32,6 +34,17 @@ pub struct Sketch {
     pub photons_per_m2: f32,
     /// By room: the daylight factor that the photons miss, in percent.
     pub missed_df: BTreeMap<u32, f32>,
+}
+
+/// A photon just inside its window, and where it came from.
+struct Arrival {
+    photon: Path,
+    patch: usize,
+    /// Its lumens for each cd/m2 of that patch.
+    etendue: f32,
+    /// Whether it was reflected outdoors.
+    has_bounced: bool,
+    facing: Vec2,
 }
 
 struct Tracing<'a> {
@@ -57,22 +70,32 @@ impl Sketch {
         // A small window may be all that its room has, so it gets more than its share.
         let claim = |window: &Window| window.area_m2().powf(0.75);
         let claims: f32 = tracing.windows.iter().map(claim).sum();
-        let mut lumens = [(); 2].map(|()| vec![[0.0; 16]; plan.frame.pixel_count()]);
+        let mut facades = BTreeMap::<_, Vec<Arrival>>::new();
         for window in &tracing.windows {
-            let count = (photons * claim(window) / claims).max(MIN_PHOTONS[1]) as usize;
-            let mut points = even_points(&mut dice).take(count).peekable();
-            while points.peek().is_some() {
-                tracing.shoot(
-                    window,
-                    points.by_ref().take(BATCH),
-                    PI * window.area_m2() / count as f32,
-                    &mut lumens,
-                    &mut dice,
-                );
+            let arrivals =
+                tracing.arrivals(window, (photons * claim(window) / claims).max(MIN_PHOTONS[1]) as usize, &mut dice);
+            facades.entry(facade(window, &arrivals)).or_default().extend(arrivals);
+        }
+        let mut lumens = [(); 2].map(|()| vec![[0.0; 16]; plan.frame.pixel_count()]);
+        for arrivals in facades.values() {
+            let mut coefficients = [[0.0; PATCH_COUNT]; 2];
+            for Arrival { photon, patch, etendue, has_bounced, .. } in arrivals {
+                let straight = if *has_bounced || photon.direction.z > 0.0 { 0.0 } else { 1.0 - REFLECTED_SHARE };
+                coefficients[0][*patch] += etendue * straight;
+                coefficients[1][*patch] += etendue * REFLECTED_SHARE;
             }
+            let skies = climate.skies(&coefficients);
+            arrivals.chunks(BATCH).for_each(|batch| tracing.shoot(batch, &skies, &mut lumens, &mut dice));
         }
         Self { lumens, photons_per_m2: photons / area_m2, missed_df: tracing.missed_df(&mut dice) }
     }
+}
+
+/// Windows whose light rises and falls together: those that face one of eight ways, or up, and are open to the sky or not.
+fn facade(window: &Window, arrivals: &[Arrival]) -> (Option<i32>, bool) {
+    let bearing = (window.outward.z < 0.7)
+        .then(|| ((window.outward.truncate().to_angle() / FRAC_PI_4).round() as i32).rem_euclid(8));
+    (bearing, 2 * arrivals.iter().filter(|arrival| arrival.has_bounced).count() > arrivals.len())
 }
 
 impl Tracing<'_> {
@@ -80,8 +103,7 @@ impl Tracing<'_> {
     fn leaves(&self, path: &Path, hit: &Hit) -> bool {
         let triangle = hit.triangle as usize;
         if hit.triangle == NONE
-            || self.walker.study.surfaces[self.walker.study.triangles[triangle].surface as usize].kind
-                == fanlight_sdk::abi::FL_OPAQUE
+            || self.walker.study.surfaces[self.walker.study.triangles[triangle].surface as usize].kind == abi::FL_OPAQUE
         {
             return false;
         }
@@ -89,42 +111,43 @@ impl Tracing<'_> {
         window.is_some_and(|window| window.triangles.contains(&triangle) && window.outward.dot(path.direction) > 0.0)
     }
 
-    fn shoot(
-        &self,
-        window: &Window,
-        points: impl Iterator<Item = [f32; 4]>,
-        etendue: f32,
-        lumens: &mut [Vec<Lanes>; 2],
-        dice: &mut Pcg32,
-    ) {
+    /// Those of `count` photons on a window that come from the sky or the ground.
+    fn arrivals(&self, window: &Window, count: usize, dice: &mut Pcg32) -> Vec<Arrival> {
         let start = |(id, [a, b, c, d]): (usize, [f32; 4])| {
             let (triangle, origin_m) = window.point(self.walker, [c, d]);
             (triangle, Path::new(id, origin_m, cosine_weighted(window.outward, [a, b])))
         };
-        let (triangles, starts): (Vec<_>, Vec<_>) = points.enumerate().map(start).unzip();
-        let mut skies = vec![None; starts.len()];
+        let (triangles, starts): (Vec<_>, Vec<_>) = even_points(dice).take(count).enumerate().map(start).unzip();
+        let mut escapes = Vec::with_capacity(count);
         self.walker.walk(starts.clone(), dice, |path, hit| {
-            if hit.triangle == NONE {
-                skies[path.id] = Some((self.climate.dome.patch(path.direction.into()), path.weight, path.has_bounced));
-            }
+            escapes.extend((hit.triangle == NONE).then_some(*path));
             !self.leaves(path, hit)
         });
-
-        let (facade, facing) = (self.climate.facade(window.outward), window.outward.truncate());
-        let (mut photons, mut loads) = (Vec::with_capacity(starts.len()), Vec::with_capacity(starts.len()));
-        for ((start, triangle), sky) in starts.iter().zip(triangles).zip(skies) {
-            let Some((patch, weight, has_bounced)) = sky else { continue };
-            let mut photon = Path::new(photons.len(), start.origin_m, -start.direction);
-            self.walker.scatter(&mut photon, triangle, false, dice);
-            let lumens = etendue * weight * std::mem::replace(&mut photon.weight, 1.0);
-            let mut load =
-                [usize::from(has_bounced), 1].map(|kind| facade[patch][kind].map(|luminance| luminance * lumens));
-            for lanes in &mut load {
-                [lanes[FACING], lanes[FACING + 1]] = (facing * lanes[OVERCAST]).to_array();
+        let arrival = |escape: &Path| {
+            let mut photon = Path::new(0, starts[escape.id].origin_m, -starts[escape.id].direction);
+            self.walker.scatter(&mut photon, triangles[escape.id], false, dice);
+            Arrival {
+                etendue: PI * window.area_m2() / count as f32 * escape.weight * photon.weight,
+                photon: Path { weight: 1.0, ..photon },
+                patch: self.climate.dome.patch(escape.direction.into()),
+                has_bounced: escape.has_bounced,
+                facing: window.outward.truncate(),
             }
-            photons.push(photon);
-            loads.push((load, dice.random::<f32>()));
-        }
+        };
+        escapes.iter().map(arrival).collect()
+    }
+
+    fn shoot(&self, arrivals: &[Arrival], skies: &[[Lanes; 2]], lumens: &mut [Vec<Lanes>; 2], dice: &mut Pcg32) {
+        let load = |arrival: &Arrival| {
+            let mut load = [skies[arrival.patch][usize::from(arrival.has_bounced)], skies[arrival.patch][1]];
+            for lanes in &mut load {
+                lanes.iter_mut().for_each(|luminance| *luminance *= arrival.etendue);
+                [lanes[FACING], lanes[FACING + 1]] = (arrival.facing * lanes[OVERCAST]).to_array();
+            }
+            (load, dice.random::<f32>())
+        };
+        let loads: Vec<_> = arrivals.iter().map(load).collect();
+        let photons = arrivals.iter().enumerate().map(|(id, arrival)| Path { id, ..arrival.photon }).collect();
         self.walker.walk(photons, dice, |path, hit| {
             let (kind, (load, offset)) = (usize::from(path.has_bounced), &loads[path.id]);
             self.light(path, hit, &load[kind], *offset, self.slabs_m[kind], &mut lumens[kind]);
@@ -163,7 +186,6 @@ impl Tracing<'_> {
         self.plan
             .floor_pixels()
             .for_each(|pixel| by_room.entry(self.plan.rooms[pixel].unwrap_or(NONE)).or_default().push(pixel));
-        let sky = self.climate.facade(Vec3::Z);
         let mut probe = |pixels: &[usize], count: usize| {
             let start = |[a, b, c, _]: [f32; 4]| {
                 let centre = self.plan.frame.centre(pixels[(c * pixels.len() as f32) as usize % pixels.len()]);
@@ -172,7 +194,10 @@ impl Tracing<'_> {
             let mut df = 0.0;
             self.walker.walk(even_points(dice).take(count).map(start).collect(), dice, |path, hit| {
                 if hit.triangle == NONE {
-                    df += PI * path.weight * sky[self.climate.dome.patch(path.direction.into())][0][OVERCAST];
+                    df += 100.0
+                        * PI
+                        * path.weight
+                        * self.climate.overcast[self.climate.dome.patch(path.direction.into())];
                 }
                 !self.leaves(path, hit)
             });
