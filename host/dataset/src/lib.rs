@@ -6,6 +6,7 @@
 mod build;
 mod evaluate;
 mod label;
+mod pairs;
 mod parts;
 mod plot;
 mod recipe;
@@ -14,6 +15,7 @@ mod sensors;
 
 pub use build::{Built, build};
 pub use evaluate::{Evaluation, evaluate};
+pub use pairs::build_pairs;
 pub use recipe::{Recipe, files_in};
 
 /// The metrics that a dataset may hold for each sensor.

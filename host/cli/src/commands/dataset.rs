@@ -48,6 +48,15 @@ pub struct DatasetOptions {
     /// A TOML file of roles, materials, grid and schedule for your models
     #[arg(long, value_name = "FILE", requires = "models")]
     config: Option<PathBuf>,
+    /// Write a pair of images for each floor, for pix2pix models, instead of tables
+    #[arg(long, conflicts_with = "results")]
+    images: bool,
+    /// What the label images' grey stands for: the highest voxel, or that less the lowest
+    #[arg(long, requires = "images", default_value = "highest", value_parser = ["highest", "difference"])]
+    heights: String,
+    /// The result images' colours: viridis, turbo, inferno, magma, plasma, cividis or grey
+    #[arg(long, value_name = "NAME", requires = "images", default_value = "viridis")]
+    colour_map: String,
     #[command(flatten)]
     effort: Effort,
 }
@@ -105,6 +114,11 @@ impl DatasetOptions {
         };
         let usual = if recipe.models.is_empty() { DEFAULT_COUNT } else { recipe.models.len() };
         let count = self.count.map_or(usual, |count| count as usize);
+        if self.images {
+            let style = [self.heights.as_str(), &self.colour_map];
+            let added = fanlight_dataset::build_pairs(&recipe, count, style, &self.out, &Progress::new())?;
+            return Ok(writeln!(std::io::stdout(), "{}: {added} floors added", self.out.display())?);
+        }
         let Built { kept, added, added_rows } = fanlight_dataset::build(&recipe, count, &self.out, &Progress::new())?;
         let folder = self.out.display();
         Ok(writeln!(
