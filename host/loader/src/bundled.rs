@@ -10,6 +10,7 @@ use crate::native::Entry;
 
 const ENTRIES: &[&FlEntry] = &[
     entry::<fanlight_raytrace::Raytrace>(),
+    entry::<fanlight_pix2pix::Pix2pix>(),
     entry::<fanlight_visual_comfort::VisualComfort>(),
     entry::<fanlight_energy::Energy>(),
 ];
