@@ -1,8 +1,6 @@
 //! Random walks of light, forwards or backwards.
 
-use std::f32::consts::TAU;
-
-use fanlight_rays::Tracer;
+use fanlight_rays::{Tracer, cosine_direction};
 use fanlight_sdk::{Hit, Ray, Study};
 use glam::Vec3;
 use rand::RngExt;
@@ -72,11 +70,11 @@ impl<'a> Walker<'a> {
         if choice >= split.transmitted {
             path.has_bounced = true;
             path.direction = if choice < through {
-                cosine_weighted(-facing, dice.random())
+                cosine_direction(-facing, dice.random())
             } else if choice < through + split.reflected {
                 path.direction.reflect(facing)
             } else {
-                cosine_weighted(facing, dice.random())
+                cosine_direction(facing, dice.random())
             };
         }
     }
@@ -93,12 +91,6 @@ impl Path {
         self.weight = self.weight.max(least_weight);
         lives
     }
-}
-
-/// A direction about a normal, from two numbers between 0 and 1.
-pub fn cosine_weighted(normal: Vec3, [u, v]: [f32; 2]) -> Vec3 {
-    let ((across, along), (sin, cos)) = (normal.any_orthonormal_pair(), (TAU * v).sin_cos());
-    (across * cos + along * sin) * u.sqrt() + normal * (1.0 - u).sqrt()
 }
 
 /// Points that fill the unit cube of four dimensions evenly, however many are taken: Roberts' sequence, shifted.

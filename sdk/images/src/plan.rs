@@ -115,8 +115,11 @@ impl Plan {
         (0..self.rooms.len()).filter(|pixel| self.rooms[*pixel].is_some())
     }
 
+    /// Whether a wall of this floor, and not of a neighbour, runs through a pixel.
     pub(crate) fn has_wall(&self, pixel: usize) -> bool {
-        self.solid[pixel] != 0
+        let mut around =
+            (0..9).filter_map(|i| (pixel + i / 3 * self.frame.width + i % 3).checked_sub(self.frame.width + 1));
+        self.solid[pixel] != 0 && around.any(|pixel| self.rooms.get(pixel).is_some_and(Option::is_some))
     }
 
     /// The share of a pixel that no wall cuts off from its middle.
@@ -138,9 +141,15 @@ impl Plan {
     /// Interpolates between the pixels around a sensor that no wall hides from it.
     pub fn blend(&self, sensor: &Sensor) -> Blend {
         let place = self.frame.place(on_plan(&sensor.position_m));
+        let (first, corners) = ((place - 0.5).floor() + 0.5, [Vec2::ZERO, Vec2::X, Vec2::Y, Vec2::ONE]);
+        let is_plain = |pixel: usize| self.solid[pixel] == 0 && self.rooms[pixel].is_some();
+        let is_clear = corners.iter().all(|step| self.frame.pixel(first + step).is_some_and(is_plain));
         let seen = |centre: Vec2| {
             let pixel = self.frame.pixel(centre)?;
             let room = self.rooms[pixel]?;
+            if is_clear {
+                return Some(pixel);
+            }
             let is_solid = |place| self.part(place).is_some_and(|(pixel, part)| self.solid[pixel] & part != 0);
             let steps = (place.distance(centre) * 2.0 * FINE as f32) as u32;
             let mut way = (0..steps).map(|step| is_solid(place.lerp(centre, step as f32 / steps as f32)));
@@ -152,8 +161,7 @@ impl Plan {
             };
             (!is_hidden).then_some(pixel)
         };
-        let first = (place - 0.5).floor() + 0.5;
-        let mut blend = [Vec2::ZERO, Vec2::X, Vec2::Y, Vec2::ONE].map(|step| {
+        let mut blend = corners.map(|step| {
             let weight = (1.0 - (first + step - place).abs()).element_product();
             seen(first + step).map_or((0, 0.0), |pixel| (pixel, weight + 1e-6))
         });

@@ -6,13 +6,14 @@
 use std::collections::BTreeMap;
 use std::f32::consts::{FRAC_PI_4, PI};
 
+use fanlight_rays::cosine_direction;
 use fanlight_sdk::{Hit, NONE, PATCH_COUNT, abi};
 use glam::{Vec2, Vec3};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
 
 use crate::climate::{Climate, FACING, Lanes, OVERCAST};
-use crate::paths::{Path, Walker, cosine_weighted, even_points};
+use crate::paths::{Path, Walker, even_points};
 use crate::windows::{Window, windows};
 use crate::{Floor, Plan};
 
@@ -115,7 +116,7 @@ impl Tracing<'_> {
     fn arrivals(&self, window: &Window, count: usize, dice: &mut Pcg32) -> Vec<Arrival> {
         let start = |(id, [a, b, c, d]): (usize, [f32; 4])| {
             let (triangle, origin_m) = window.point(self.walker, [c, d]);
-            (triangle, Path::new(id, origin_m, cosine_weighted(window.outward, [a, b])))
+            (triangle, Path::new(id, origin_m, cosine_direction(window.outward, [b, a])))
         };
         let (triangles, starts): (Vec<_>, Vec<_>) = even_points(dice).take(count).enumerate().map(start).unzip();
         let mut escapes = Vec::with_capacity(count);
@@ -189,7 +190,7 @@ impl Tracing<'_> {
         let mut probe = |pixels: &[usize], count: usize| {
             let start = |[a, b, c, _]: [f32; 4]| {
                 let centre = self.plan.frame.centre(pixels[(c * pixels.len() as f32) as usize % pixels.len()]);
-                Path::new(0, centre.extend(self.floor.plane_z_m), cosine_weighted(Vec3::Z, [a, b]))
+                Path::new(0, centre.extend(self.floor.plane_z_m), cosine_direction(Vec3::Z, [b, a]))
             };
             let mut df = 0.0;
             self.walker.walk(even_points(dice).take(count).map(start).collect(), dice, |path, hit| {

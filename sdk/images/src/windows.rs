@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
+use fanlight_rays::cosine_direction;
 use fanlight_sdk::{NONE, abi};
 use glam::{Vec2, Vec3};
 use rand_pcg::Pcg32;
 
-use crate::paths::{Path, Walker, cosine_weighted, even_points};
+use crate::paths::{Path, Walker, even_points};
 use crate::{Floor, Plan};
 
 /// Glass farther than this from the floor's image, or upright and this far over its rooms, is not its own.
@@ -47,7 +48,7 @@ pub fn windows(walker: &Walker, floor: &Floor, plan: &Plan, dice: &mut Pcg32) ->
         for (side, normal) in [sheet.outward, -sheet.outward].into_iter().enumerate() {
             let points = even_points(dice).take(SCOUTS);
             scouts.extend(points.map(|[a, b, c, d]| {
-                Path::new(2 * index + side, sheet.point(walker, [c, d]).1, cosine_weighted(normal, [0.7 * a, b]))
+                Path::new(2 * index + side, sheet.point(walker, [c, d]).1, cosine_direction(normal, [b, 0.7 * a]))
             }));
         }
     }
