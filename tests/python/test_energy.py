@@ -60,6 +60,12 @@ def test_new_hours_are_forecast_near_the_noise_and_scored(office, model, tmp_pat
     assert year.measured == pytest.approx(office.kwh.sum(), rel=1e-3) and year.lower < year.measured < year.upper
 
 
+def test_the_folder_is_a_valid_plugin(model):
+    command = [os.environ["FANLIGHT"], "plugin", "validate", model, "--table", model.parent / "log.csv"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
 def test_later_readings_change_no_forecast(office, model, tmp_path):
     before, _ = predict(model, office, tmp_path)
     after, _ = predict(model, office.assign(kwh=office.kwh.where(office.index < 1500, office.kwh * 2)), tmp_path)

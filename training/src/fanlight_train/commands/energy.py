@@ -87,7 +87,7 @@ def run(args: argparse.Namespace) -> None:
     )
     limits = "It knows this building only, as it was used then. Its intervals assume that the inputs are right."
     card = {"Data": "\n\n".join([about, *(f"- {warning}" for warning in warnings)]), **sections, "Limits": limits}
-    manifest = {"format_version": 1, "id": name, "version": "0.1.0", "description": summary}
+    manifest = {"format_version": 1, "id": name, "version": "0.1.0", "description": summary, "licence": "NOASSERTION"}
     files["forecast.json"] = json.dumps(spec, indent=1).encode()
     files[plugin.CARD] = plugin.model_card(name, summary, card).encode()
     files[plugin.MANIFEST] = tomli_w.dumps(manifest | {"takes": "table", "runner": "energy"}).encode()
