@@ -6,6 +6,9 @@ use crate::judge::Range;
 use crate::schedule::Subject;
 use crate::tally::{Measured, Point, WHOLE};
 
+/// The names of the lighting energy, and of what dimming saves.
+pub const LIGHTING: [&str; 2] = ["lighting_kwh", "lighting_saving"];
+
 /// A count of the hours of a period with some illuminance or more.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Tally {
@@ -74,9 +77,9 @@ impl Figure {
         let energy = "Electricity for lighting in a year, if the lights over each point dim to top its daylight up to \
                       the room schedule's illuminance, and go off when it is reached.";
         [
-            Self::new("lighting_kwh", "Lighting", "kWh", 0, energy, Kind::LightingEnergy),
+            Self::new(LIGHTING[0], "Lighting", "kWh", 0, energy, Kind::LightingEnergy),
             Self::percent(
-                "lighting_saving",
+                LIGHTING[1],
                 "Saved by dimming",
                 "Against full power in all occupied hours.",
                 Kind::LightingSaving,

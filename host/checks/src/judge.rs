@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::schedule::Subject;
-use crate::{Finding, Status};
+use crate::{Finding, RouteKind, Status};
 
 /// A figure with less light by its sampling error, as found, and with more.
 pub type Range = [f64; 3];
@@ -81,6 +81,7 @@ pub type Steps = Box<dyn Fn(&Subject) -> Vec<Step> + Send + Sync>;
 pub struct Route {
     pub id: &'static str,
     pub title: &'static str,
+    pub kind: RouteKind,
     /// Ascending. Every room has the same ranks, unless it has none since the route does not apply to it.
     pub steps: Steps,
     pub pool: Pool,
@@ -95,7 +96,15 @@ pub type Judged<'a> = (&'a Subject, &'a Figures);
 
 impl Route {
     pub fn new(id: &'static str, title: &'static str, pool: Pool, shown: &[&str], steps: Steps) -> Self {
-        Self { id, title, steps, pool, bonus: None, shown: shown.iter().map(|name| name.to_string()).collect() }
+        Self {
+            id,
+            title,
+            kind: RouteKind::Method,
+            steps,
+            pool,
+            bonus: None,
+            shown: shown.iter().map(|name| name.to_string()).collect(),
+        }
     }
 
     /// Each step's rank and findings. None if the route does not apply to the room, or a figure is lacking.
@@ -186,6 +195,12 @@ impl Standing {
 
     pub fn rank(&self) -> usize {
         self.ranks[Luck::Even as usize]
+    }
+
+    /// The lowest and the highest rank that sampling error allows, if they differ.
+    pub fn doubt(&self) -> Option<[usize; 2]> {
+        let [low, _, high] = self.ranks;
+        (low < high).then_some([low, high])
     }
 
     pub fn reaches_target(&self) -> bool {

@@ -45,7 +45,7 @@ use fanlight_session::{Choice, Monitor, Session};
 pub use compare::Comparison;
 pub use present::CHECK_FILE;
 pub use request::{Annex, Aspect, Building, Order, Request, Standard};
-pub use result::{CHECK_VERSION, Check, Definition, Finding, RoomCheck, RouteResult, Status, WindowGroup};
+pub use result::{CHECK_VERSION, Check, Definition, Finding, RoomCheck, RouteKind, RouteResult, Status, WindowGroup};
 pub use schedule::{LitFrom, SCHEDULE_FILE, ScheduledRoom, read_schedule};
 pub use uses::Use;
 
@@ -74,7 +74,7 @@ pub fn check(session: &Session, choice: &Choice, request: &Request, monitor: &dy
         let mut refined = vec![];
         // Each round halves the sampling error, and so costs four times the last for the rooms that it takes.
         for error_scale in [0.5, 0.25] {
-            let unsure = verdict::Verdict::new(&setup, &run)?.unsure_rooms(!refined.is_empty());
+            let unsure = verdict::Verdict::new(&setup, &run)?.to_refine(error_scale == 0.5);
             run.solve(&unsure, error_scale)?;
             refined.extend(unsure);
         }

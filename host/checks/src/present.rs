@@ -8,11 +8,11 @@ use fanlight_report::{Cell, Listing, Plans, REPORT_FILE, Scale, Tone, day_by_hou
 use maud::{Markup, PreEscaped, html};
 use rayon::prelude::*;
 
+use crate::figures::LIGHTING;
 use crate::request::keyword;
-use crate::{Check, Checked, RoomCheck, RouteResult, SCHEDULE_FILE, Status};
+use crate::{Check, Checked, RoomCheck, RouteKind, RouteResult, SCHEDULE_FILE, Status};
 
 pub const CHECK_FILE: &str = "check.json";
-const LIGHTING: [&str; 2] = ["lighting_kwh", "lighting_saving"];
 
 impl Status {
     pub fn words(self) -> &'static str {
@@ -58,11 +58,15 @@ impl RoomCheck {
 impl Check {
     /// What a room misses, or what it only just meets, and by how much.
     pub fn shortfall(&self, room: &RoomCheck) -> String {
+        self.misses(room).join("; ")
+    }
+
+    fn misses(&self, room: &RoomCheck) -> Vec<String> {
         let is_close = |finding: &&crate::Finding| {
             room.status == Status::Borderline && (finding.low..=finding.high).contains(&finding.limit)
         };
         let missed = room.findings.iter().filter(|finding| !finding.is_met || is_close(finding));
-        missed.map(|finding| self.describe(finding)).collect::<Vec<_>>().join("; ")
+        missed.map(|finding| self.describe(finding)).collect()
     }
 
     fn numbered(&self) -> impl Iterator<Item = (Cell, &RoomCheck)> + Clone {
@@ -79,24 +83,31 @@ impl Check {
     }
 
     fn route_table(&self) -> Listing {
-        let mut listing = Listing::new(["Method or aspect", "Level", "Decides", "Against the target"]);
+        let mut listing =
+            Listing::new(["Method or aspect", "Level", "Decides", "Rooms at target", "Against the target"]);
         listing.rows.extend(self.routes.iter().map(|route| {
             let findings: Vec<_> = route.findings.iter().map(|finding| self.describe(finding)).collect();
             let decides = if route.decides { "yes" } else { "" };
-            [route.title.as_str(), level_text(route.level.as_ref()), decides, &findings.join("; ")]
+            let rooms = format!("{} of {}", route.rooms_reaching[0], route.rooms_reaching[1]);
+            [route.title.as_str(), level_text(route.level.as_ref()), decides, &rooms, &findings.join("; ")]
                 .map(Cell::text)
                 .into()
         }));
         listing
     }
 
-    /// The occupied rooms, with the first `figure_count` figures of the route that decides.
-    fn room_table(&self, figure_count: usize, with_storey: bool) -> Listing {
+    /// The occupied rooms, with the first two figures of the method that decides and their level in each aspect.
+    fn room_table(&self, with_storey: bool) -> Listing {
         let deciding = self.routes.iter().find(|route| route.decides);
-        let figures: Vec<&String> = deciding.into_iter().flat_map(|route| &route.figures).take(figure_count).collect();
+        let figures: Vec<&String> = deciding.into_iter().flat_map(|route| &route.figures).take(2).collect();
+        let aspects = || self.routes.iter().filter(|route| route.kind == RouteKind::Aspect);
         let headers = ["#", "Room", "Storey", "Area (m²)", "Status", "Level"].map(String::from).into_iter();
-        let mut listing =
-            Listing::new(headers.chain(figures.iter().map(|name| self.header(name))).chain(["Remarks".into()]));
+        let mut listing = Listing::new(
+            headers
+                .chain(figures.iter().map(|name| self.header(name)))
+                .chain(aspects().map(|route| route.title.clone()))
+                .chain(["Remarks".into()]),
+        );
         for (number, room) in self.numbered().filter(|(_, room)| room.status != Status::LeftOut) {
             let storey = Cell::text(room.storey.as_deref().filter(|_| with_storey).unwrap_or_default());
             let mut row = vec![
@@ -108,14 +119,15 @@ impl Check {
                 Cell::text(room.level_text()),
             ];
             row.extend(figures.iter().map(|name| self.figure(room, name)));
-            let remarks = [Some(self.shortfall(room)).filter(|text| !text.is_empty()), room.note.clone()];
-            row.push(Cell::Text(remarks.into_iter().flatten().collect::<Vec<_>>().join("; ")));
+            row.extend(aspects().map(|route| route_level(room, route)));
+            let remarks = self.misses(room).into_iter().take(2).chain(room.note.clone());
+            row.push(Cell::Text(remarks.collect::<Vec<_>>().join("; ")));
             listing.rows.push(row);
         }
         listing.without_blank_columns()
     }
 
-    /// Such as `Of 6 rooms assessed, 4 reach the target and 2 fall short.`
+    /// Such as `Rooms: 4 at or above the target, 2 short of it.`
     fn tally(&self) -> String {
         let count = |status| self.rooms.iter().filter(|room| room.status == status).count();
         let kinds = [
@@ -142,7 +154,7 @@ impl Check {
 
     /// The rooms, the routes and, last since that is what stays on a screen, the answer.
     pub fn terminal(&self) -> String {
-        let (rooms, routes) = (self.room_table(2, false).terminal(), self.route_table().terminal());
+        let (rooms, routes) = (self.room_table(false).terminal(), self.route_table().terminal());
         format!("{rooms}\n\n{routes}\n\n{}\n{}: {}", self.tally(), self.edition, printable(&self.headline))
     }
 
@@ -231,11 +243,12 @@ impl Checked {
             (assessed().map(|room| room.area_m2).sum(), check.rooms.iter().map(|room| room.area_m2).sum());
         let extent = format!("Floor area assessed, {}% of all rooms", grouped(100.0 * area_m2 / whole_m2, 0));
         let deciding = check.routes.iter().filter(|route| route.decides).take(1).flat_map(|route| &route.findings);
-        let headline = deciding.map(|finding| {
-            let definition = &check.definitions[&finding.figure];
-            (grouped(finding.value, definition.decimals), definition.unit.as_str(), definition.label.as_str())
+        let ase = check.figures.get_key_value("ase").map(|(name, value)| (name, *value));
+        let headline = deciding.map(|finding| (&finding.figure, finding.value)).chain(ase).map(|(name, value)| {
+            let definition = &check.definitions[name];
+            (grouped(value, definition.decimals), definition.unit.as_str(), definition.label.as_str())
         });
-        let kwh: Option<f64> = assessed().map(|room| room.figures.get(LIGHTING[0])).sum();
+        let kwh = check.figures.get(LIGHTING[0]);
         let energy = kwh.map(|kwh| (grouped(kwh / area_m2, 1), "kWh/m²", "Lighting a year, with dimming"));
         let metrics: Vec<_> = plans.metrics().into_iter().map(|name| (name, None)).collect();
         let body = html! {
@@ -246,12 +259,12 @@ impl Checked {
                 (check.route_table().html())
                 (html::warning_link(analysis))
             }
-            section #rooms { h2 { "Rooms" } (check.room_table(2, plans.storey_names().len() > 1).html()) }
+            section #rooms { h2 { "Rooms" } (check.room_table(plans.storey_names().len() > 1 && check.routes.iter().all(|route| route.kind != RouteKind::Aspect)).html()) }
             (html::plans(plans, &metrics))
             (self.charts())
             section #details {
                 h2 { "Each method and aspect" }
-                @for route in check.routes.iter().filter(|route| !route.id.ends_with("-first")) {
+                @for route in check.routes.iter().filter(|route| route.kind != RouteKind::Reading) {
                     h3 { (route.title) }
                     (check.detail(Some(route), &route.figures.iter().map(String::as_str).collect::<Vec<_>>()))
                 }

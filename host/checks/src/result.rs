@@ -27,6 +27,8 @@ pub struct Check {
     pub reaches_target: bool,
     /// Whether a predictor answered any room. An estimate is no verdict.
     pub is_estimate: bool,
+    /// The means of the assessed rooms' figures, by floor area; `lighting_kwh` is their sum.
+    pub figures: BTreeMap<String, f64>,
     /// Each method or aspect of the standard.
     pub routes: Vec<RouteResult>,
     pub rooms: Vec<RoomCheck>,
@@ -57,14 +59,29 @@ pub enum Status {
     NotAssessed,
 }
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum RouteKind {
+    /// One way to show that there is enough daylight.
+    #[default]
+    Method,
+    /// A part of a method, shown for those who read the standard that way.
+    Reading,
+    /// Something other than the amount of daylight.
+    Aspect,
+}
+
 /// The whole design by one method or aspect.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct RouteResult {
     pub id: String,
     pub title: String,
+    pub kind: RouteKind,
     /// Whether the verdict rests on it.
     pub decides: bool,
     pub level: Option<String>,
+    /// The rooms that reach the target by it, and the rooms that it applies to.
+    pub rooms_reaching: [usize; 2],
     /// What the target asks of the building, and what it has.
     pub findings: Vec<Finding>,
     /// The names of the rooms' figures that belong to it.
@@ -127,15 +144,16 @@ pub struct WindowGroup {
 }
 
 impl Check {
-    /// Such as `sDA is 48.2 %, 6.8 below 55`.
+    /// Such as `sDA is 48.2%, 6.8 short of 55`.
     pub fn describe(&self, finding: &Finding) -> String {
         let Definition { label, unit, decimals, .. } = &self.definitions[&finding.figure];
         let gap = (finding.value - finding.limit).abs();
         // A miss is never rounded into the limit.
         let decimals = (*decimals..4).find(|places| finding.is_met || gap >= 0.1f64.powi(*places as i32)).unwrap_or(4);
         let [value, gap] = [finding.value, gap].map(|number| fanlight_report::grouped(number, decimals));
-        let stated = format!("{label} is {value} {unit}");
-        let (stated, limit) = (stated.trim_end(), (finding.limit * 100.0).round() / 100.0);
+        let stated =
+            format!("{label} is {value}{}{unit}", if ["%", "°", ""].contains(&unit.as_str()) { "" } else { " " });
+        let limit = (finding.limit * 100.0).round() / 100.0;
         match (finding.is_met, finding.is_maximum) {
             (true, true) => format!("{stated}, within {limit}"),
             (true, false) => format!("{stated}, with {limit} needed"),

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use clap::ValueEnum;
 use fanlight_report::{Cell, Listing};
 use fanlight_schemas::Room;
@@ -154,9 +154,6 @@ pub fn read_schedule(path: &Path) -> Result<Vec<ScheduledRoom>> {
                 lighting_lux: number("lighting_lux")?,
                 lighting_w_m2: number("lighting_w_m2")?,
             };
-            if scheduled.room.is_empty() {
-                bail!("it names no room");
-            }
             scheduled.validate().map(|()| scheduled)
         };
         let rows = 0..batch.table.row_count();

@@ -2,13 +2,14 @@
 
 use std::sync::{Arc, OnceLock};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail};
 use fanlight_metrics::area_weights;
 use fanlight_prepare::{Spacing, listing};
-use fanlight_report::room_label;
+use fanlight_report::{printable, room_label};
 use fanlight_schemas::{Grid, Material, Role, Room, Scene, Thresholds};
 use fanlight_sdk::abi;
 use fanlight_session::{Case, Design, sensors_by_room};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::blinds::Tier;
 use crate::calendar::{Calendar, Period};
@@ -56,8 +57,9 @@ impl<'a> Setup<'a> {
     pub fn new(design: &Design, request: &'a Request) -> Result<Self> {
         let label = || design.label().to_owned();
         let mut scene = design.configured_scene().with_context(label)?;
-        let stated = |room: &Room| request.rooms.iter().find(|row| row.room == room.id);
-        let uses: Vec<Use> = scene.rooms.iter().map(|room| Subject::new(room, stated(room)).room_use).collect();
+        let stated: FxHashMap<&str, _> = request.rooms.iter().map(|row| (row.room.as_str(), row)).collect();
+        let uses: Vec<Use> =
+            scene.rooms.iter().map(|room| Subject::new(room, stated.get(&*room.id).copied()).room_use).collect();
         let mut rules = standards::rules(request, &uses);
         rules.figures.extend(Figure::lighting());
         let (goal, mut readings, mut warnings) = (rules.goal(request)?, rules.readings.clone(), vec![]);
@@ -83,7 +85,7 @@ impl<'a> Setup<'a> {
         let (mut places, unmatched) = places(&scene, &panes, &rules, request)?;
         warnings.extend(unmatched);
         if !has_own_sensors {
-            let is_wanted: std::collections::HashSet<_> =
+            let is_wanted: FxHashSet<_> =
                 places.iter().filter(|place| place.skipped.is_none()).map(|place| &place.room.id).collect();
             if !is_wanted.is_empty() {
                 scene.sensors.retain(|sensor| is_wanted.contains(&sensor.room));
@@ -133,20 +135,20 @@ impl<'a> Setup<'a> {
         }));
 
         let mut case = Case::without_sky(design, scene)?;
-        ensure!(
-            places.iter().any(|place| place.skipped.is_none()),
-            "{}: there is no room to check: {}",
-            design.label(),
-            listing(
-                "room",
-                places.iter().filter_map(|place| Some(format!(
-                    "{} ({})",
-                    room_label(&place.room),
-                    place.skipped.as_ref()?.1
-                )))
-            )
-            .unwrap_or_default()
-        );
+        if places.iter().all(|place| place.skipped.is_some()) {
+            let reasons = |status| {
+                let skipped =
+                    places.iter().filter_map(|place| Some((room_label(&place.room), place.skipped.as_ref()?)));
+                listing(
+                    "room",
+                    skipped.filter(|(_, why)| why.0 == status).map(|(name, why)| format!("{name} ({})", why.1)),
+                )
+            };
+            let reasons = reasons(Status::NotAssessed).or_else(|| {
+                Some(format!("{}; --room-schedule can say that some are occupied", reasons(Status::LeftOut)?))
+            });
+            bail!("{}: there is no room to check: {}", design.label(), printable(&reasons.unwrap_or_default()));
+        }
         let calendar = calendar(&mut case, &rules)?;
         if rules.blinds.is_some() {
             case.study.conditions.flags |= abi::FL_BY_WINDOW_GROUP;
@@ -193,7 +195,8 @@ impl<'a> Setup<'a> {
 /// A verdict that passed over occupied rooms would be wrong. Sensors that name no room are the user's own choice.
 fn add_missing_grids(scene: &mut Scene, uses: &[Use], grid: &Grid) -> Result<()> {
     let by_room = sensors_by_room(scene);
-    if !by_room.is_empty() && by_room.keys().all(|id| scene.rooms.iter().any(|room| room.id == *id)) {
+    let known = scene.rooms.iter().filter(|room| by_room.contains_key(&*room.id)).count();
+    if known > 0 && known == by_room.len() {
         let bare = scene
             .rooms
             .iter()
@@ -220,27 +223,26 @@ fn default_surroundings(scene: &mut Scene, rules: &Rules) {
 }
 
 fn places(scene: &Scene, panes: &[Pane], rules: &Rules, request: &Request) -> Result<(Vec<Place>, Option<String>)> {
-    let mut by_room = sensors_by_room(scene);
-    scene.rooms.iter().for_each(|room| drop(by_room.remove(&*room.id)));
-    by_room.retain(|id, _| !id.is_empty() || scene.rooms.is_empty());
-    let grids = by_room
-        .keys()
-        .map(|id| Room { id: if id.is_empty() { "All sensors" } else { id }.to_string(), ..Room::default() });
+    let by_room = sensors_by_room(scene);
+    let known: FxHashSet<&str> = scene.rooms.iter().map(|room| room.id.as_str()).collect();
+    let grids = by_room.keys().filter(|id| !known.contains(*id) && (!id.is_empty() || known.is_empty()));
+    let grids = grids.map(|id| Room {
+        id: id.to_string(),
+        name: if id.is_empty() { "All sensors" } else { id }.into(),
+        ..Room::default()
+    });
     let rooms: Vec<Room> = scene.rooms.iter().cloned().chain(grids).collect();
     let (rows, unmatched) = match_rooms(&rooms, &request.rooms)?;
     let mut openings = vec![vec![]; rooms.len()];
     for (index, pane) in panes.iter().enumerate() {
         pane.rooms.iter().enumerate().for_each(|(side, facing)| openings[facing.room].push((index, side)));
     }
-    let mut grid_sensors = by_room.into_iter();
-    let place = |((mut room, row), openings): ((Room, _), Vec<(usize, usize)>)| {
+    let place = |((room, row), openings): ((Room, _), Vec<(usize, usize)>)| {
         let mut subject = Subject::new(&room, row);
-        if room.floors.is_empty() && !scene.rooms.iter().any(|known| known.id == room.id) {
-            let (id, sensors) = grid_sensors.next().unwrap_or_default();
+        if let Some(sensors) = by_room.get(&*room.id).filter(|_| room.floors.is_empty()) {
             let pitch_m = Spacing::of(&rules.grid).pitch_m;
             let area_m2 = |sensor: &usize| Some(scene.sensors[*sensor].area_m2).filter(|area_m2| *area_m2 > 0.0);
             subject.area_m2 = sensors.iter().map(|sensor| area_m2(sensor).unwrap_or(pitch_m * pitch_m)).sum();
-            room.name = std::mem::replace(&mut room.id, id.into());
         }
         let area_m2 = |is_counted: fn(&Pane) -> bool| -> f64 {
             let counted =

@@ -36,6 +36,7 @@ pub struct Solved {
     pub unshaded_hours: usize,
     /// An index into [`Run::plugins`].
     pub plugin: usize,
+    /// Why the plugin that was asked for declined it.
     pub note: Option<String>,
 }
 
@@ -261,7 +262,8 @@ impl<'a> Run<'a> {
         let part = Part { whole: self.monitor, shown: &self.progress, from: 0.0, to: 1.0 };
         let Analysis { metrics, rooms, warnings, .. } =
             Solver::start(&Choice { fallback: false, ..choice.clone() })?.analyze(&case, &part)?.analysis;
-        let notes: BTreeMap<_, _> = rooms.into_iter().map(|result| (result.room.id, result.note)).collect();
+        let notes: BTreeMap<_, _> =
+            rooms.into_iter().filter(|result| result.is_declined).map(|result| (result.room.id, result.note)).collect();
         let value = |name: &str, sensor: usize| metrics.numbers(name).map_or(f64::NAN, |values| values[sensor]);
         let has_da = metrics.numbers("da").is_some() && !setup.calendar.hours(Period::Occupied).is_empty();
         for place in setup.assessed() {

@@ -80,7 +80,7 @@ const WORDS: [(Use, &str); 10] = [
     ),
     (
         Use::Bedroom,
-        "bedroom* bed bedrm guest_room guestroom schlaf* kind kinderzimmer gästezimmer slaap* chambre dormitorio \
+        "bedroom* bed bedrm guest_room guestroom children schlaf* kind kinderzimmer gästezimmer slaap* chambre dormitorio \
          habitación letto sovrum soveværelse soverom makuuhuone спальня детская",
     ),
     (

@@ -8,11 +8,12 @@ use fanlight_report::room_label;
 use fanlight_schemas::{Analysis, Column, Provenance, RoomResult, Table};
 
 use crate::calendar::Period;
+use crate::figures::LIGHTING;
 use crate::judge::{Judged, PASSING_AREA, Pool, Route, Standing};
 use crate::setup::Setup;
 use crate::solve::Run;
 use crate::standards::ASE_PERCENT;
-use crate::{Check, Checked, Definition, RoomCheck, RouteResult, Status, Use, WindowGroup, schedule};
+use crate::{Check, Checked, Definition, RoomCheck, RouteKind, RouteResult, Status, Use, WindowGroup, schedule};
 
 /// A room with a lower mean daylight factor is told why it is dark.
 const DARK_DF_PERCENT: f64 = 0.01;
@@ -32,13 +33,13 @@ impl<'a> Verdict<'a> {
         let (rules, goal) = (&setup.rules, &setup.goal);
         let rooms: Vec<Judged> =
             setup.assessed().map(|place| (&setup.places[place].subject, &run.rooms[place].figures)).collect();
-        let building = |(index, route): (usize, &Route)| {
+        let building = |route: &Route| {
             // A method must speak for every room.
             let is_whole =
-                index >= rules.method_count || rooms.iter().all(|room| route.room(*room, goal.rank).is_some());
+                route.kind != RouteKind::Method || rooms.iter().all(|room| route.room(*room, goal.rank).is_some());
             route.building(&rooms, goal.rank).filter(|_| is_whole)
         };
-        let routes: Vec<_> = rules.routes.iter().enumerate().map(building).collect();
+        let routes: Vec<_> = rules.routes.iter().map(building).collect();
         let methods = goal.methods.iter().filter_map(|index| Some((*index, routes[*index].clone()?)));
         let better = |(best, so_far): (usize, Standing), (index, next): (usize, Standing)| {
             (if next.rank() > so_far.rank() { index } else { best }, so_far.or(next))
@@ -67,8 +68,35 @@ impl<'a> Verdict<'a> {
             .reduce(Standing::and)
     }
 
-    /// The places that a smaller sampling error could settle; with `for_verdict`, only if that would settle the building.
-    pub fn unsure_rooms(&self, for_verdict: bool) -> Vec<usize> {
+    /// The places to solve again. The first round takes all whose status is in doubt, and then those whose level is;
+    /// the second only those that could settle the building. Beyond the first of these, a round takes at most a
+    /// quarter of the sensors.
+    pub fn to_refine(&self, is_first_round: bool) -> Vec<usize> {
+        let size = |place: usize| self.setup.places[place].weights.len();
+        let allowed = self.setup.assessed().map(size).sum::<usize>() / 4;
+        let mut places = self.unsure_rooms(!is_first_round);
+        let mut taken: usize = places.iter().copied().map(size).sum();
+        if !is_first_round {
+            return if taken <= allowed { places } else { vec![] };
+        }
+        for place in self.setup.assessed().filter(|place| self.run.is_physical(*place)) {
+            let is_in_doubt = self.room(place).is_some_and(|room| room.doubt().is_some());
+            if is_in_doubt && taken + size(place) <= allowed && !places.contains(&place) {
+                taken += size(place);
+                places.push(place);
+            }
+        }
+        places
+    }
+
+    /// Says which levels sampling error leaves open, unless it is the target that is.
+    fn doubt(&self, standing: &Standing) -> Option<String> {
+        let ranks = standing.doubt().filter(|_| standing.status() != Status::Borderline)?;
+        let [low, high] = ranks.map(|rank| self.setup.rules.level(rank).unwrap_or("none".into()));
+        Some(format!("level is borderline between {low} and {high}"))
+    }
+
+    fn unsure_rooms(&self, for_verdict: bool) -> Vec<usize> {
         let is_open = self.overall.status() == Status::Borderline;
         let is_unsure = |place: &usize| {
             let sways = |index: &usize| {
@@ -130,6 +158,7 @@ impl<'a> Verdict<'a> {
             status: if is_estimate { Status::Estimate } else { self.overall.status() },
             reaches_target: self.overall.reaches_target(),
             is_estimate,
+            figures: definitions.keys().filter_map(|name| Some((name.clone(), pooled(&rooms, name)?))).collect(),
             routes: (0..rules.routes.len()).filter_map(|route| self.route_result(route, &definitions)).collect(),
             rooms,
             unrecognised_rooms: unknown().map(|room| room.id.clone()).collect(),
@@ -154,6 +183,9 @@ impl<'a> Verdict<'a> {
             ));
         }
         check.headline = headline(&check);
+        if let Some(doubt) = self.doubt(&self.overall).filter(|_| !is_estimate) {
+            check.headline += &format!(" Its {doubt}.");
+        }
         Checked {
             analysis: self.analysis(&check),
             check,
@@ -166,8 +198,9 @@ impl<'a> Verdict<'a> {
 
     fn route_result(&self, index: usize, known: &BTreeMap<String, Definition>) -> Option<RouteResult> {
         let (route, standing) = (&self.setup.rules.routes[index], self.routes[index].as_ref()?);
-        let mut figures = route.shown.clone();
+        let (mut figures, mut rooms_reaching) = (route.shown.clone(), [0, 0]);
         for room in self.setup.assessed().filter_map(|place| route.room(self.judged(place), self.setup.goal.rank)) {
+            rooms_reaching = [rooms_reaching[0] + usize::from(room.reaches_target()), rooms_reaching[1] + 1];
             for finding in room.findings {
                 if !figures.contains(&finding.figure) {
                     figures.push(finding.figure);
@@ -178,6 +211,8 @@ impl<'a> Verdict<'a> {
         Some(RouteResult {
             id: route.id.into(),
             title: route.title.into(),
+            kind: route.kind,
+            rooms_reaching,
             decides: index == self.method || self.setup.goal.required.contains(&index),
             level: self.setup.rules.level(standing.rank()),
             findings: standing.findings.clone(),
@@ -202,6 +237,7 @@ impl<'a> Verdict<'a> {
             return room;
         };
         room.status = if self.run.is_physical(index) { standing.status() } else { Status::Estimate };
+        let doubt = self.doubt(&standing).filter(|_| room.status != Status::Estimate);
         (room.level, room.findings) = (rules.level(standing.rank()), standing.findings);
         let level = |route: &Route| {
             Some((route.id.into(), rules.level(route.room(self.judged(index), self.setup.goal.rank)?.rank())))
@@ -213,6 +249,7 @@ impl<'a> Verdict<'a> {
         let is = |name: &str, test: &dyn Fn(f64) -> bool| room.figures.get(name).is_some_and(|value| test(*value));
         let is_dark = is("df", &|df| df < DARK_DF_PERCENT) && !place.room.floors.is_empty();
         let notes = [
+            doubt,
             is_dark.then(|| fanlight_prepare::why_dark(&self.setup.case.scene, &place.room)),
             is("ase", &|ase| ase > ASE_PERCENT)
                 .then(|| format!("ASE is over {ASE_PERCENT}%, so glare needs addressing")),
@@ -249,9 +286,9 @@ impl<'a> Verdict<'a> {
                 sensor_count: place.weights.len(),
                 plugin: plugin.map(|plugin| plugin.id.clone()).unwrap_or_default(),
                 is_estimate: plugin.is_some_and(|plugin| !plugin.physical),
+                is_declined: solved.note.is_some(),
                 note: room.note.clone(),
                 metrics,
-                ..RoomResult::default()
             });
         }
         let filled =
@@ -272,6 +309,14 @@ impl<'a> Verdict<'a> {
             ..Analysis::default()
         }
     }
+}
+
+/// A figure of the whole building, if every assessed room has it.
+fn pooled(rooms: &[RoomCheck], name: &str) -> Option<f64> {
+    let assessed = || rooms.iter().filter(|room| !room.figures.is_empty());
+    let area_m2: f64 = assessed().map(|room| room.area_m2).sum();
+    let share = |room: &RoomCheck| if name == LIGHTING[0] { 1.0 } else { room.area_m2 / area_m2 };
+    assessed().map(|room| Some(room.figures.get(name)? * share(room))).sum()
 }
 
 fn headline(check: &Check) -> String {

@@ -59,9 +59,12 @@ pub fn plans(plans: &Plans, metrics: &[(&str, Option<Scale>)]) -> Markup {
     let names: Vec<&str> = plans.storey_names().collect();
     let storey = |(storey, name): (usize, &&str)| {
         html! {
-            div.storey { h3 { (name) } div.sheets { @for (index, (metric, scale)) in metrics.iter().enumerate() {
-                figure data-metric=(index) { (PreEscaped(plans.svg_in_page(storey, metric, scale.as_ref()))) }
-            } } }
+            @for (index, (metric, scale)) in metrics.iter().enumerate() {
+                figure data-metric=(index) {
+                    figcaption { (name) }
+                    (PreEscaped(plans.svg_in_page(storey, metric, scale.as_ref())))
+                }
+            }
         }
     };
     let storeys: Vec<Markup> = names.par_iter().enumerate().map(storey).collect();
@@ -69,7 +72,7 @@ pub fn plans(plans: &Plans, metrics: &[(&str, Option<Scale>)]) -> Markup {
         @if !storeys.is_empty() && !metrics.is_empty() {
             section #plans {
                 h2 { "Plans" }
-                p.aside { "Cut 1.2 m above the floor. Each room shows its number in the table and its mean. Grey floor has no result." }
+                p.aside { "Cut 1.2 m above the floor. Each room shows its mean; # is its number in the table. Grey floor has no result." }
                 nav.tabs hidden { @for (metric, scale) in metrics {
                     button { (scale.as_ref().map_or(Metric::named(metric).title, |scale| &scale.title)) }
                 } }

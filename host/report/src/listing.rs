@@ -113,7 +113,7 @@ impl Listing {
                 } } }
                 tbody { @for row in &self.rows { tr { @for cell in row {
                     @match cell {
-                        Cell::Text(_) => td { (cell.shown()) },
+                        Cell::Text(text) => td.long[text.len() > 24] { (cell.shown()) },
                         Cell::Status(_, tone) => td { span class={ "status " (tone.class()) } { (cell.shown()) } },
                         _ => td.n { (cell.shown()) },
                     }

@@ -118,7 +118,6 @@ pub fn rules(request: &Request, uses: &[Use]) -> Rules {
             Route::new("illuminance", "Illuminance route", pool(), &[], illuminance),
             Route::new("daylight-factor", "Daylight-factor route", pool(), &["df"], daylight_factor),
         ],
-        method_count: 2,
         is_best_of: true,
         figures,
         columns: vec![("df", Column::DaylightFactor), ("lit_hours", Column::Hours(point))],

@@ -5,7 +5,7 @@ use crate::calendar::Period;
 use crate::figures::{Column, Figure, Kind, Tally};
 use crate::judge::{Pool, Route, Step, Steps, Test};
 use crate::schedule::Subject;
-use crate::{Annex, LitFrom, Order, Request, Use};
+use crate::{Annex, LitFrom, Order, Request, RouteKind, Use};
 
 // Each array is for the minimum, medium and high levels.
 pub const TARGET_LUX: [f64; 3] = [300.0, 500.0, 750.0];
@@ -100,18 +100,23 @@ pub fn rules(request: &Request) -> Rules {
         limits.into_iter().map(|(figure, limits)| Test::at_least(figure, limits[level])).collect()
     });
     let sunlight = levels(|_, level| vec![Test::at_least("sunlight", SUNLIGHT_H[level])]);
-    let route = |id, title, steps| Route::new(id, title, Pool::EveryRoom, &[], steps);
+    let route = |kind, id, title, steps| Route { kind, ..Route::new(id, title, Pool::EveryRoom, &[], steps) };
     let routes = vec![
-        route("illuminance", "Daylight, illuminance method", illuminance(order)),
+        route(RouteKind::Method, "illuminance", "Daylight, illuminance method", illuminance(order)),
         Route {
             shown: vec!["df".into()],
-            ..route("daylight-factor", "Daylight, daylight-factor method", daylight_factor)
+            ..route(RouteKind::Method, "daylight-factor", "Daylight, daylight-factor method", daylight_factor)
         },
-        route("sensor-first", "Daylight, counted sensor first", illuminance(Order::SensorFirst)),
-        route("hour-first", "Daylight, counted hour first", illuminance(Order::HourFirst)),
-        route("sunlight", "Sunlight", sunlight),
-        route("view", "View out", view),
-        route("glare", "Glare, without blinds", levels(|_, level| vec![Test::at_most("dgp", DGP[level])])),
+        route(RouteKind::Reading, "sensor-first", "Daylight, counted sensor first", illuminance(Order::SensorFirst)),
+        route(RouteKind::Reading, "hour-first", "Daylight, counted hour first", illuminance(Order::HourFirst)),
+        route(RouteKind::Aspect, "sunlight", "Sunlight", sunlight),
+        route(RouteKind::Aspect, "view", "View out", view),
+        route(
+            RouteKind::Aspect,
+            "glare",
+            "Glare, without blinds",
+            levels(|_, level| vec![Test::at_most("dgp", DGP[level])]),
+        ),
     ];
 
     let mut needs: Vec<(f64, f64)> =
@@ -126,7 +131,6 @@ pub fn rules(request: &Request) -> Rules {
         edition: if annex.is_some() { "BS EN 17037:2018 with its UK annex" } else { "EN 17037:2018" },
         levels: &[("minimum", "minimum"), ("medium", "medium"), ("high", "high")],
         routes,
-        method_count: 2,
         is_best_of: false,
         figures,
         columns: vec![
@@ -199,7 +203,6 @@ fn readings(annex: Option<Annex>, order: Order) -> Vec<String> {
             Order::SensorFirst => "The illuminance method is judged sensor first: each point's hours, then the area.",
             Order::HourFirst => "The illuminance method is judged hour first: each hour's area, then the hours.",
         },
-        "The standard's widest pitch is 0.5 × 5^log d metres for a plane d metres across, so 0.5 m or more from 1 m up.",
         "A room is rooflit if most of its outside glazing slopes by less than 20°, unless the room schedule says otherwise.",
         "The daylight-factor method takes its median sky from the weather file, not from the standard's table of capitals.",
         "Sunlight is counted at the spring equinox in solar time. The lowest sun that counts is interpolated by \

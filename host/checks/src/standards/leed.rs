@@ -27,7 +27,6 @@ fn rules(
         Route::new("option-1", "Option 1: sDA and ASE", Pool::Mean, lm83::SHOWN, annual),
         Route::new("option-2", "Option 2: equinox illuminance", Pool::Mean, &["equinox_area"], equinox),
     ];
-    rules.method_count = 2;
     let [low, high] = OPTION_2_LUX;
     let meaning = format!(
         "The share of the area with {low} to {high} lx at both 09:00 and 15:00 on a clear equinox, with blinds open."

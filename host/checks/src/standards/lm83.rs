@@ -50,7 +50,7 @@ pub fn sda_steps(limits: &[(usize, f64)], gate: Option<Test>) -> Vec<Step> {
     limits.iter().map(|(rank, limit)| Step { rank: *rank, tests: tests(*limit) }).collect()
 }
 
-pub const SHOWN: &[&str] = &["sda", "sda_open", "ase", "blinds_closed"];
+pub const SHOWN: &[&str] = &["sda", "ase", "sda_open", "blinds_closed"];
 
 /// All that the standards built on LM-83 share.
 pub fn base(trigger: Trigger) -> Rules {
@@ -80,7 +80,6 @@ pub fn base(trigger: Trigger) -> Rules {
         edition: "IES LM-83-12",
         levels: &[("accepted", "nominally accepted"), ("preferred", "preferred")],
         routes: vec![Route::new("sda", "Spatial daylight autonomy", Pool::Mean, SHOWN, steps)],
-        method_count: 1,
         is_best_of: true,
         figures: vec![
             sda("sda", "sDA", SDA_LUX),

@@ -14,7 +14,7 @@ use fanlight_schemas::Grid;
 use crate::figures::{Column, Figure};
 use crate::judge::Route;
 use crate::request::keyword;
-use crate::{Request, Standard, Use};
+use crate::{Request, RouteKind, Standard, Use};
 
 pub use en17037::{GLARE_HOURS_PERCENT, VIEW_AREA_PERCENT, lowest_sun_deg};
 pub use lm83::{ASE_PERCENT, DIRECT_SUN_LUX, Trigger};
@@ -26,9 +26,8 @@ pub struct Rules {
     pub edition: &'static str,
     /// Ascending, each as `--target` takes it and as a reader is told it.
     pub levels: &'static [(&'static str, &'static str)],
-    /// The methods, any one of which will do, then the aspects.
+    /// The methods come first.
     pub routes: Vec<Route>,
-    pub method_count: usize,
     /// Whether the best method decides by default, or else the first.
     pub is_best_of: bool,
     pub figures: Vec<Figure>,
@@ -87,9 +86,10 @@ impl Rules {
         let keywords = self.levels.iter().map(|level| level.0).collect();
         let rank = 1 + request.target.as_deref().map_or(Ok(0), |target| choose("target", target, keywords))?;
         let ids = |count: usize| self.routes.iter().take(count).map(|route| route.id).collect();
+        let method_count = self.routes.iter().filter(|route| route.kind == RouteKind::Method).count();
         let methods = match &request.method {
-            Some(method) => vec![choose("method", method, ids(self.method_count))?],
-            None => (0..self.method_count).collect(),
+            Some(method) => vec![choose("method", method, ids(method_count))?],
+            None => (0..method_count).collect(),
         };
         let required = request.require.iter().map(|aspect| choose("aspect", &keyword(*aspect), ids(usize::MAX)));
         Ok(Goal { rank, methods, required: required.collect::<Result<_>>()? })

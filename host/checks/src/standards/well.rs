@@ -30,7 +30,6 @@ pub fn rules() -> Rules {
         Route::new("lm83", "By IES LM-83", Pool::Mean, &[&["sda_150"], lm83::SHOWN].concat(), annual),
         Route::new("en17037", "By EN 17037", Pool::Mean, &["area_200", "area_300", "area_100"], european),
     ];
-    rules.method_count = 2;
     rules.figures.push(lm83::sda("sda_150", "sDA 150", L01_SDA_LUX));
     rules.figures.extend([L01_EN_LUX, target_lux, minimum_lux].map(en17037::area));
     rules.readings.extend(sentences(&[

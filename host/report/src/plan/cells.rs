@@ -26,11 +26,13 @@ impl Cells {
         let place = |point: DVec2| (to_cells * (point - origin) * 20.0).round() / 20.0;
         let mut places: Vec<_> = sensors.iter().map(|(index, point)| (*index, place(*point) + 0.0)).collect();
         places.sort_by(|(_, a), (_, b)| a.y.total_cmp(&b.y).then(a.x.total_cmp(&b.x)));
-        let matrix = (*to_page * glam::DAffine2::from_mat2_translation(axes, origin)).to_cols_array();
+        // A stroke starts at its cell's edge, and overlaps the next a little so that no seam shows.
+        let matrix =
+            (*to_page * glam::DAffine2::from_mat2_translation(axes, origin - 0.52 * axes.x_axis)).to_cols_array();
         Self { transform: format!("matrix({})", matrix.map(|value| trimmed(value, 4)).join(" ")), places }
     }
 
-    /// Appends a path for each colour. Neighbours of one colour are a single stroke with square ends.
+    /// Appends a path for each colour. Neighbours of one colour are a single stroke.
     pub fn draw(&self, out: &mut String, values: &[f64], scale: &Scale, colours: &[String]) {
         let band_of = |index: usize| values.get(index).and_then(|value| scale.band(*value));
         let mut paths = vec![String::new(); colours.len()];
@@ -42,7 +44,7 @@ impl Cells {
                 length += 1.0;
             }
             if let Some(path) = band.map(|band| &mut paths[band]) {
-                for (command, value) in [('M', start.x), (' ', start.y), ('h', length)] {
+                for (command, value) in [('M', start.x), (' ', start.y), ('h', length + 1.04)] {
                     path.push(command);
                     push_number(path, value, 2);
                 }
@@ -131,7 +133,7 @@ mod tests {
             let cells = Cells::new(&points.collect::<Vec<_>>(), along * along * ratio, &glam::DAffine2::IDENTITY);
             let (mut svg, scale) = (String::new(), Scale::new("", "", &[]));
             cells.draw(&mut svg, &[1.0; 40], &scale, &["red".into()]);
-            proptest::prop_assert_eq!(svg.matches(&format!("h{}", columns - 1)).count(), 4, "{}", svg);
+            proptest::prop_assert_eq!(svg.matches(&format!("h{columns}.04")).count(), 4, "{}", svg);
         }
     }
 }

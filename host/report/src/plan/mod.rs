@@ -124,7 +124,7 @@ impl<'a> Plans<'a> {
         let body = html! {
             path d=(PreEscaped(&storey.floors)) fill="#eef0f3" fill-rule="evenodd" stroke="#b9c0c9" stroke-width=".6" {}
             // A little wider than a cell, so that no seam shows between rows.
-            g.cells fill="none" stroke-width="1.04" stroke-linecap="square" { (PreEscaped(cells)) }
+            g.cells fill="none" stroke-width="1.04" { (PreEscaped(cells)) }
             (linework)
             g.labels text-anchor="middle" fill="#1c2530" {
                 @for label in &storey.labels { (label.draw(&self.analysis.rooms[label.room], metric)) }
@@ -293,16 +293,17 @@ fn linework(section: &Section, height: f64, per_m: f64, north_deg: f64) -> Marku
 }
 
 impl Label {
-    /// The room's number in the tables, then its name and its mean as far as they fit.
+    /// The room's name, or where that does not fit its number in the tables, and its mean.
     fn draw(&self, result: &RoomResult, metric: &str) -> Markup {
         let Metric { unit, decimals, .. } = Metric::named(metric);
         let size = if self.room_size.min_element() < 45.0 { 8.0 } else { 11.0 };
         let fits = ((self.room_size.x - 10.0) / (0.56 * size)) as usize;
-        let (number, name) = ((self.room + 1).to_string(), printable(room_label(&result.room)));
-        let mut first = format!("{number}. {name}");
-        if first.chars().count() > fits {
-            first = if fits >= 12 { first.chars().take(fits - 1).chain(['…']).collect() } else { number };
-        }
+        let name = printable(room_label(&result.room));
+        let first = match name.chars().count() <= fits {
+            true => name.clone(),
+            false if fits >= 12 => format!("#{} {name}", self.room + 1).chars().take(fits - 1).chain(['…']).collect(),
+            false => format!("#{}", self.room + 1),
+        };
         let mean = result.metrics.get(metric).map(|mean| format!("{} {unit}", grouped(*mean, decimals)));
         let second = mean.as_ref().filter(|mean| mean.len() <= fits && self.room_size.y > 3.5 * size);
         let letters = first.chars().count().max(second.map_or(0, String::len));
