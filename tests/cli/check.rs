@@ -163,6 +163,14 @@ fn view_out_measures_the_window_and_what_faces_it() {
 }
 
 #[test]
+fn an_open_plan_room_has_the_view_of_the_room_before_it() {
+    let mut scene = building(&[("Kitchen", 2.0)]);
+    scene["rooms"][0]["floors"][0]["boundary_m"] = json!([[-2, 2.8, 0], [2, 2.8, 0], [2, 5, 0], [-2, 5, 0]]);
+    let angle = figure(&answer(&workspace(&scene), "en17037", &[]), "view_angle");
+    assert!((23.0..30.0).contains(&angle), "{angle}");
+}
+
+#[test]
 fn a_rooflit_room_has_its_own_target_and_no_glare_figure() {
     let mut scene = building(&[("Studio", 0.05)]);
     scene["meshes"][1]["role"] = "glazing".into();

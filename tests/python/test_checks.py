@@ -62,7 +62,7 @@ def test_the_room_table_sorts_and_print_shows_every_plan(office, page):
     page.goto((office[0] / "report.html").as_uri())
     for descending in (False, True):
         page.locator("#rooms th", has_text="Area (m²)").click()
-        areas = [float(text) for text in page.locator("#rooms td:nth-child(4)").all_inner_texts()]
+        areas = [float(text) for text in page.locator("#rooms td:nth-child(3)").all_inner_texts()]
         assert len(set(areas)) > 2 and areas == sorted(areas, reverse=descending)
     plans = page.locator("svg.plan:visible")
     page.get_by_role("button", name="Daylight factor", exact=True).click()

@@ -1,4 +1,4 @@
-"""Sets `fanlight check` beside Honeybee's post-processing of the same hourly illuminance, and beside `analyze` for cost.
+"""Sets `fanlight check` beside Honeybee's post-processing of the same hourly light, and times it beside `analyze`.
 
 Needs honeybee-radiance-postprocess. Exits with 1 if any figure differs by more than one sensor's share of its room.
 """
@@ -44,7 +44,8 @@ def leed(out: Path) -> list[tuple[float, float, int]]:
     """Fanlight's figure, Honeybee's, and the room's sensor count."""
     index, figures = read(out)
     results = out / "honeybee/results"
-    grids, states, names = [], {}, {None: STATIC}
+    grids: list[dict[str, Any]] = []
+    states, names = {}, {None: STATIC}
     for number, room in enumerate(index["rooms"].values()):
         grid = f"grid{number}"
         paths = [names.setdefault(group["name"], f"group{len(names)}") for group in room["groups"]]
@@ -76,7 +77,7 @@ def en17037(out: Path, weather: Path) -> list[tuple[float, float, int]]:
     is_daylight = np.isin(index["hours_of_year"], np.argsort(-diffuse, kind="stable")[:4380])
     pairs = []
     for name, room in index["rooms"].items():
-        lux = sum(np.load(out / "hourly" / group["total"]) for group in room["groups"])[:, is_daylight]
+        lux = np.sum([np.load(out / "hourly" / group["total"]) for group in room["groups"]], axis=0)[:, is_daylight]
         for target in en17037_compute(lux, {"full_id": name, "count": len(lux)})["target_types"].values():
             levels = target["levels"].values()
             pairs += [(figures[name][f"area_{level['threshold']}"], level["sda"], len(lux)) for level in levels]

@@ -13,13 +13,15 @@ use crate::LitFrom;
 use crate::calendar::reached_by;
 use crate::figures::Kind;
 use crate::judge::{Figures, Range};
-use crate::openings::floor_m;
+use crate::openings::{Pane, floor_m};
 use crate::outlook::{EYE_HEIGHT_M, reference_suns, spread_out};
 use crate::setup::{Place, Setup};
 use crate::standards::GLARE_HOURS_PERCENT;
 use crate::tally::Point;
 
 const VIEW_SEATS: usize = 24;
+/// Of another room. A difference in height counts five times, which leaves out other storeys.
+const FARTHEST_WINDOW_M: f64 = 15.0;
 const GLARE_SEATS: usize = 4;
 const GLARE_DIRECTIONS: usize = 8;
 /// The DGP of no light at all.
@@ -50,7 +52,17 @@ pub fn sunlight_and_view(setup: &Setup, place: usize, monitor: &dyn Monitor) -> 
         (0..VIEW_SEATS).map(|pick| eyes[((0.5 + pick as f64 * 0.618_034).fract() * eyes.len() as f64) as usize]);
     let seats = if eyes.len() <= VIEW_SEATS { eyes.clone() } else { picks.collect() };
     let is_outside = |mesh: usize| setup.panes.binary_search_by_key(&mesh, |pane| pane.mesh).is_ok();
-    let [angle, distance, layers] = setup.sight().view_out(scene, &openings, &seats, &is_outside);
+    // An open-plan room looks out through other rooms' windows too.
+    let is_near = |pane: &Pane| {
+        seats.iter().any(|seat| ((pane.spot - *seat) * DVec3::new(1.0, 1.0, 5.0)).length() < FARTHEST_WINDOW_M)
+    };
+    let is_own = |pane: &Pane| openings.iter().any(|(own, _)| own.mesh == pane.mesh);
+    let panes: Vec<&Pane> = setup
+        .panes
+        .iter()
+        .filter(|pane| is_own(pane) || is_near(pane) && setup.sight().is_in_view(pane, &seats))
+        .collect();
+    let [angle, distance, layers] = setup.sight().view_out(scene, &panes, &seats, &is_outside);
     let figures = [("sunlight", sunlight), ("view_angle", angle), ("view_distance", distance), ("view_layers", layers)];
     figures.into_iter().map(|(name, value)| (name.into(), [value; 3])).collect()
 }

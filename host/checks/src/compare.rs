@@ -129,7 +129,7 @@ impl Comparison {
 
     fn heading(&self, name: &str) -> (String, usize) {
         match self.0[1].check.as_ref().and_then(|check| check.definitions.get(name)) {
-            Some(definition) => (format!("{} {}", definition.label, definition.unit), definition.decimals.min(6)),
+            Some(definition) => (definition.header(), definition.decimals.min(6)),
             None => (Metric::named(name).header(), Metric::named(name).decimals),
         }
     }
@@ -191,6 +191,9 @@ impl Comparison {
         let mut listing =
             Listing::new(["#".into(), "Room".into()].into_iter().chain(headers).chain(["Remarks".to_string()]));
         for (pair, number) in self.pairs().into_iter().zip(1..) {
+            if pair.iter().all(|result| result.is_some_and(|result| result.metrics.is_empty())) {
+                continue;
+            }
             let name = pair[1].or(pair[0]).map_or("", |result| room_label(&result.room));
             let mut row = vec![Cell::maybe(pair[1].map(|_| f64::from(number)), 0), Cell::text(name)];
             for name in &metrics {

@@ -36,9 +36,6 @@ enum Seen {
     Landscape { distance_m: f32 },
 }
 
-/// The outside panes of one room.
-pub type Openings<'a> = [(&'a Pane, &'a Facing)];
-
 impl Sight {
     pub fn new(scene: &Scene) -> Self {
         let study = OwnedStudy::new(scene);
@@ -63,7 +60,7 @@ impl Sight {
     }
 
     /// The hours in which any of `suns` reaches the reference point of any opening.
-    pub fn sunlight_h(&self, room: &Room, openings: &Openings, suns: &[[f32; 3]]) -> f64 {
+    pub fn sunlight_h(&self, room: &Room, openings: &[(&Pane, &Facing)], suns: &[[f32; 3]]) -> f64 {
         let mut is_sunlit = vec![false; suns.len()];
         for (pane, facing) in openings {
             let point = reference_point(room, pane, facing);
@@ -75,15 +72,25 @@ impl Sight {
         is_sunlit.iter().filter(|is_sunlit| **is_sunlit).count() as f64 / SUN_STEPS_AN_HOUR as f64
     }
 
-    /// The horizontal angle, the outside distance and the count of layers that most of `eyes` have.
+    /// Whether nothing solid comes first on the way from some eye to a pane.
+    pub fn is_in_view(&self, pane: &Pane, eyes: &[DVec3]) -> bool {
+        let rays: Vec<_> = eyes
+            .iter()
+            .map(|eye| self.ray(*eye, (pane.spot - *eye).normalize_or(DVec3::Z).as_vec3().to_array()))
+            .collect();
+        let met = self.tracer.cast(&rays).into_iter().filter_map(|hit| self.study.triangles.get(hit.triangle as usize));
+        met.into_iter().any(|triangle| self.study.surfaces[triangle.surface as usize].direct_transmittance > 0.0)
+    }
+
+    /// The horizontal angle, the outside distance and the count of layers that most of `eyes` have through `panes`.
     pub fn view_out(
         &self,
         scene: &Scene,
-        openings: &Openings,
+        panes: &[&Pane],
         eyes: &[DVec3],
         is_outside: &dyn Fn(usize) -> bool,
     ) -> [f64; 3] {
-        let views: Vec<[f64; 3]> = eyes.iter().map(|eye| self.view_from(scene, openings, *eye, is_outside)).collect();
+        let views: Vec<[f64; 3]> = eyes.iter().map(|eye| self.view_from(scene, panes, *eye, is_outside)).collect();
         [0, 1, 2].map(|criterion| {
             let mut values: Vec<f32> = views.iter().map(|view| view[criterion] as f32).collect();
             crate::calendar::reached_by(&mut values, (views.len() as f64 * VIEW_AREA_PERCENT / 100.0).ceil() as usize)
@@ -91,16 +98,10 @@ impl Sight {
         })
     }
 
-    fn view_from(
-        &self,
-        scene: &Scene,
-        openings: &Openings,
-        eye: DVec3,
-        is_outside: &dyn Fn(usize) -> bool,
-    ) -> [f64; 3] {
+    fn view_from(&self, scene: &Scene, panes: &[&Pane], eye: DVec3, is_outside: &dyn Fn(usize) -> bool) -> [f64; 3] {
         // For each degree of bearing, the slopes between which some opening lies.
         let mut spans = [(f64::MAX, f64::MIN); 360];
-        for (pane, _) in openings.iter().filter(|(pane, _)| !pane.is_diffusing) {
+        for pane in panes.iter().filter(|pane| !pane.is_diffusing) {
             for corners in
                 scene.meshes[pane.mesh].corners().map(|corners| corners.map(|corner| DVec3::from(corner) - eye))
             {

@@ -73,11 +73,6 @@ impl Check {
         self.rooms.iter().zip(1..).map(|(room, number)| (Cell::Number(f64::from(number), 0), room))
     }
 
-    fn header(&self, figure: &str) -> String {
-        let definition = &self.definitions[figure];
-        format!("{} ({})", definition.label, definition.unit).replace(" ()", "")
-    }
-
     fn figure(&self, room: &RoomCheck, name: &str) -> Cell {
         Cell::maybe(room.figures.get(name).copied(), self.definitions[name].decimals)
     }
@@ -99,12 +94,18 @@ impl Check {
     /// The occupied rooms, with the first two figures of the method that decides and their level in each aspect.
     fn room_table(&self, with_storey: bool) -> Listing {
         let deciding = self.routes.iter().find(|route| route.decides);
-        let figures: Vec<&String> = deciding.into_iter().flat_map(|route| &route.figures).take(2).collect();
+        let all: Vec<&String> = deciding.into_iter().flat_map(|route| &route.figures).collect();
+        // Rooms with different targets, as under the UK annex, need the first figure at each of them.
+        let kind = |name: &str| name.trim_end_matches(|c: char| c.is_ascii_digit()).to_owned();
+        let mut figures: Vec<&String> = all.iter().copied().filter(|name| kind(name) == kind(all[0])).collect();
+        if figures.len() < 2 {
+            figures = all.into_iter().take(2).collect();
+        }
         let aspects = || self.routes.iter().filter(|route| route.kind == RouteKind::Aspect);
         let headers = ["#", "Room", "Storey", "Area (m²)", "Status", "Level"].map(String::from).into_iter();
         let mut listing = Listing::new(
             headers
-                .chain(figures.iter().map(|name| self.header(name)))
+                .chain(figures.iter().map(|name| self.definitions[*name].header()))
                 .chain(aspects().map(|route| route.title.clone()))
                 .chain(["Remarks".into()]),
         );
@@ -149,7 +150,8 @@ impl Check {
 
     /// The names of the rooms whose use was not recognised.
     pub fn unrecognised_names(&self) -> Vec<String> {
-        self.rooms.iter().filter(|room| room.room_use == crate::Use::Unknown).map(|room| room.name.clone()).collect()
+        let is_unknown = |room: &&RoomCheck| room.room_use == crate::Use::Unknown && room.status != Status::LeftOut;
+        self.rooms.iter().filter(is_unknown).map(|room| room.name.clone()).collect()
     }
 
     /// The rooms, the routes and, last since that is what stays on a screen, the answer.
@@ -192,7 +194,7 @@ impl Check {
     /// One table of assessed rooms: a level if there is a route, and some figures.
     fn detail(&self, route: Option<&RouteResult>, figures: &[&str]) -> Markup {
         let headers = ["#", "Room"].into_iter().chain(route.map(|_| "Level")).map(String::from);
-        let mut listing = Listing::new(headers.chain(figures.iter().map(|name| self.header(name))));
+        let mut listing = Listing::new(headers.chain(figures.iter().map(|name| self.definitions[*name].header())));
         for (number, room) in self.numbered().filter(|(_, room)| room.is_assessed()) {
             let first = [number, Cell::text(&room.name)].into_iter().chain(route.map(|route| route_level(room, route)));
             listing.rows.push(first.chain(figures.iter().map(|name| self.figure(room, name))).collect());

@@ -134,6 +134,13 @@ pub struct Definition {
     pub meaning: String,
 }
 
+impl Definition {
+    /// Such as `sDA (%)`.
+    pub fn header(&self) -> String {
+        format!("{} ({})", self.label, self.unit).replace(" ()", "")
+    }
+}
+
 /// Glazing that shares one blind.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct WindowGroup {

@@ -97,7 +97,9 @@ impl<'a> Setup<'a> {
             let faces_up = |sensor: &usize| glam::DVec3::from(scene.sensors[*sensor].direction).normalize().z > 0.9;
             place.weights = area_weights(&scene.sensors, sensors.filter(faces_up));
             if place.weights.is_empty() {
-                place.skipped = Some((Status::NotAssessed, "it has no sensors that face up".into()));
+                // A grid on a wall or a window is no room.
+                let status = if place.room.floors.is_empty() { Status::LeftOut } else { Status::NotAssessed };
+                place.skipped = Some((status, "it has no sensors that face up".into()));
             }
         }
 

@@ -34,7 +34,12 @@ impl Use {
     pub fn of(room: &Room) -> (Self, &'static str) {
         let classified =
             room.classification.as_deref().and_then(|text| by_code(text).or_else(|| by_classification(text)));
+        // Such as "General Residential Space" or "Living Spaces", which take in a home's corridors too.
+        let is_broad = |text: &str| split(text).split(' ').any(|word| ["general", "spaces"].contains(&word));
+        let is_broad =
+            classified.is_some_and(Self::is_occupied) && room.classification.as_deref().is_some_and(is_broad);
         match (classified, by_words(fanlight_report::room_label(room))) {
+            (_, Some(found)) if is_broad => (found, "name"),
             // The name can still say which kind of occupied room it is.
             (Some(Self::Occupied), Some(kind)) if kind.is_occupied() && kind != Self::Occupied => (kind, "name"),
             (Some(found), _) => (found, "classification"),
@@ -240,6 +245,7 @@ mod tests {
         assert_eq!(use_of("Store", Some("13-15 11 34 11: Office")), Use::Occupied);
         assert_eq!(use_of("Zone 4", Some("2013::MediumOffice::Storage")), Use::Store);
         assert_eq!(use_of("Corridor", Some("Generic Office Program")), Use::Circulation);
+        assert_eq!(use_of("Hallway", Some("13-51 24 11: General Residential Space")), Use::Circulation);
         assert_eq!(use_of("Bad", Some("000 Allgemeines")), Use::Toilet);
     }
 }

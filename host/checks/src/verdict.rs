@@ -121,7 +121,8 @@ impl<'a> Verdict<'a> {
         let rooms: Vec<RoomCheck> =
             (0..places.len()).map(|place| self.room_check(place, refined.contains(&place))).collect();
         let is_estimate = setup.assessed().any(|place| !run.is_physical(place));
-        let unknown = || places.iter().filter(|place| place.subject.room_use == Use::Unknown).map(|place| &place.room);
+        let unknown = rooms.iter().filter(|room| room.room_use == Use::Unknown && room.status != Status::LeftOut);
+        let unrecognised_rooms = unknown.map(|room| room.id.clone()).collect();
         let mut warnings = [&setup.case.warnings[..], &setup.warnings].concat();
         let mut of_plugins = run.warnings.clone();
         of_plugins.sort();
@@ -161,7 +162,7 @@ impl<'a> Verdict<'a> {
             figures: definitions.keys().filter_map(|name| Some((name.clone(), pooled(&rooms, name)?))).collect(),
             routes: (0..rules.routes.len()).filter_map(|route| self.route_result(route, &definitions)).collect(),
             rooms,
-            unrecognised_rooms: unknown().map(|room| room.id.clone()).collect(),
+            unrecognised_rooms,
             window_groups: setup
                 .case
                 .study

@@ -109,7 +109,7 @@ impl Listing {
         html! {
             div.scroll { table.sortable {
                 thead { tr { @for (index, header) in self.headers.iter().enumerate() {
-                    th.n[self.is_numeric(index)] scope="col" { button { (header) } }
+                    th.n[self.is_numeric(index)] scope="col" { (header) }
                 } } }
                 tbody { @for row in &self.rows { tr { @for cell in row {
                     @match cell {

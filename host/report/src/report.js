@@ -4,6 +4,10 @@ const words = new Intl.Collator(undefined, { numeric: true });
 
 for (const table of document.querySelectorAll("table.sortable")) {
   const headers = [...table.tHead.rows[0].cells];
+  for (const header of headers) {
+    header.tabIndex = 0;
+    header.addEventListener("keydown", (event) => event.key === "Enter" && header.click());
+  }
   headers.forEach((header, column) => header.addEventListener("click", () => {
     const sign = header.ariaSort === "ascending" ? -1 : 1;
     headers.forEach((other) => other.removeAttribute("aria-sort"));

@@ -27,7 +27,7 @@ const CUT_ABOVE_FLOOR_M: f64 = 1.203;
 /// Floors that differ by more than this are on different storeys, whatever the model calls them.
 const STOREY_STEP_M: f64 = 1.9;
 
-/// The storeys of a result, from the lowest up. Making them cuts the walls once; drawing a metric is then cheap.
+/// The storeys that have sensors, from the lowest up. Making them cuts the walls once; drawing a metric is then cheap.
 pub struct Plans<'a> {
     analysis: &'a Analysis,
     storeys: Vec<Storey>,
@@ -197,6 +197,7 @@ fn by_storey(analysis: &Analysis) -> Vec<(String, Vec<Part>)> {
             None => storeys.push((name, vec![part])),
         }
     }
+    storeys.retain(|(_, parts)| parts.iter().any(|part| !part.sensors.is_empty()));
     storeys.sort_by(|a, b| a.1[0].floor_m.total_cmp(&b.1[0].floor_m));
     let names: Vec<_> = storeys.iter().map(|(name, _)| *name).collect();
     let named = storeys.into_iter().map(|(name, parts)| {
@@ -273,10 +274,14 @@ fn linework(section: &Section, height: f64, per_m: f64, north_deg: f64) -> Marku
                 stroke-dasharray="5 3" {}
         }
         g transform={ "translate(0 " (height + 10.0) ")" } font-size="11" fill="#1c2530" {
-            path d="M462 17h22" stroke="#18a5e6" stroke-width="4" {}
-            text x="490" y="21" { "Glazing" }
-            path d="M462 35h22" stroke="#18a5e6" stroke-width="2" stroke-dasharray="5 3" {}
-            text x="490" y="39" { "Glazing above or below" }
+            @if !section.glazing.is_empty() {
+                path d="M462 17h22" stroke="#18a5e6" stroke-width="4" {}
+                text x="490" y="21" { "Glazing" }
+            }
+            @if !section.glazing_beyond.is_empty() {
+                path d="M462 35h22" stroke="#18a5e6" stroke-width="2" stroke-dasharray="5 3" {}
+                text x="490" y="39" { "Glazing above or below" }
+            }
             g.scale-bar transform={ "translate(" (trimmed(810.0 - bar, 1)) " 0)" } text-anchor="middle" {
                 rect y="22" width=(trimmed(bar, 1)) height="6" fill="#fff" stroke="#1c2530" stroke-width=".8" {}
                 rect y="22" width=(trimmed(bar / 2.0, 1)) height="6" {}
