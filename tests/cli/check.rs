@@ -202,6 +202,14 @@ fn a_room_at_its_limit_is_refined_and_then_called_borderline() {
 }
 
 #[test]
+fn a_predictor_gives_an_estimate_and_no_verdict() {
+    let workspace = workspace(&building(&[("Office", 3.0)]));
+    let answer = answer(&workspace, "leed-v4.1", &["--plugin", "pix2pix", "--no-fallback"]);
+    assert_eq!([&answer["status"], &answer["rooms"][0]["status"]], ["estimate"; 2]);
+    assert!(figure(&answer, "sda") > 0.0 && workspace.read("out/report.html").contains("Estimate, not a verdict"));
+}
+
+#[test]
 fn an_edited_room_schedule_is_followed_and_never_lost() {
     let workspace = workspace(&building(&[("Office", 3.8), ("Zone 7", 0.1)]));
     let run = check(&workspace, "breeam", &[]);
