@@ -19,6 +19,8 @@ enum Command {
     #[command(flatten)]
     Predict(commands::predict::Command),
     #[command(flatten)]
+    Serve(commands::serve::Command),
+    #[command(flatten)]
     Plugin(commands::plugin::Command),
     #[command(flatten)]
     Export(commands::export::Command),
@@ -32,6 +34,7 @@ fn main() -> ExitCode {
         Command::Check(command) => command.run(),
         Command::Inspect(command) => command.run(),
         Command::Predict(command) => command.run(),
+        Command::Serve(command) => command.run(),
         Command::Plugin(command) => command.run(),
         Command::Export(command) => command.run(),
         Command::Dataset(command) => command.run(),

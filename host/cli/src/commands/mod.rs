@@ -7,3 +7,4 @@ pub mod export;
 pub mod inspect;
 pub mod plugin;
 pub mod predict;
+pub mod serve;
