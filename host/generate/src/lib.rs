@@ -8,11 +8,13 @@ mod facade;
 mod finishes;
 mod plan;
 pub mod shapes;
+mod terrace;
 
 pub use building::building;
 pub use city::city;
 pub use climate::climate;
 pub use dice::Dice;
+pub use terrace::terrace;
 
 /// What a building is for, which sets the sizes of its rooms and windows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

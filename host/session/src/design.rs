@@ -4,7 +4,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Error, Result, ensure};
-use fanlight_schemas::{Config, Grid, InputRecord, Mesh, Point, Room, Scene, Schedule, Sensor, Thresholds, Weather};
+use fanlight_schemas::{
+    Config, Grid, InputRecord, Mesh, Point, Role, Room, Scene, Schedule, Sensor, Thresholds, Weather,
+};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -107,10 +109,16 @@ impl Design {
         match edit {
             Edit::SetMesh(mesh) => {
                 mesh.validate().map_err(Error::msg)?;
+                if let Ok(index) = self.mesh_index(&mesh.id)
+                    && self.scene.meshes[index].vertices_m != mesh.vertices_m
+                {
+                    close_opening(self.scene_mut(), index);
+                }
                 replace_or_add(&mut self.scene_mut().meshes, mesh, |a, b| a.id == b.id);
             }
             Edit::MoveMesh { id, by_m } => {
                 let index = self.mesh_index(&id)?;
+                close_opening(self.scene_mut(), index);
                 let mesh = &mut self.scene_mut().meshes[index];
                 mesh.vertices_m
                     .iter_mut()
@@ -119,6 +127,7 @@ impl Design {
             }
             Edit::RemoveMesh(id) => {
                 let index = self.mesh_index(&id)?;
+                close_opening(self.scene_mut(), index);
                 self.scene_mut().meshes.remove(index);
             }
             Edit::SetRoom(room) => {
@@ -186,6 +195,22 @@ impl Design {
     /// What errors call the model.
     pub fn label(&self) -> &str {
         self.inputs.first().map_or("the scene", |input| &input.file_name)
+    }
+}
+
+/// A window that leaves a hole cut to its very corners, as in HBJSON, takes the hole with it: the wall is made
+/// whole, and preparing the scene cuts it again wherever the window now is.
+fn close_opening(scene: &mut Scene, window: usize) {
+    let Mesh { role: Role::Glazing, vertices_m, triangles, .. } = scene.meshes[window].clone() else { return };
+    for wall in scene.meshes.iter_mut().filter(|mesh| matches!(mesh.role, Role::Wall | Role::Roof | Role::Ceiling)) {
+        let in_wall = |vertex: &Point| wall.vertices_m.iter().position(|own| own == vertex).map(|index| index as u32);
+        let Some(indices) = vertices_m.iter().map(in_wall).collect::<Option<Vec<_>>>() else { continue };
+        let patch: Vec<_> = triangles.iter().map(|triangle| triangle.map(|corner| indices[corner as usize])).collect();
+        // A window as large as its wall shares the wall's corners too, but leaves it nothing of its own.
+        let is_cut = wall.triangles.iter().all(|triangle| triangle.iter().any(|corner| !indices.contains(corner)));
+        if is_cut {
+            wall.triangles.extend(patch);
+        }
     }
 }
 
