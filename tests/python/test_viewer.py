@@ -38,7 +38,7 @@ def test_a_watched_building_is_drawn_and_follows_the_controls(page):
         settles(page, 1)
         assert server.token not in page.url
         expect(page.locator("#rooms tbody tr")).to_have_count(11)
-        expect(page.locator("#glazing")).to_contain_text("68%")
+        expect(page.locator("#glazing")).to_contain_text("0.68")
         expect(page.locator("#plan")).to_contain_text("Daylight autonomy")
         pixels = np.array(Image.open(io.BytesIO(page.locator("canvas").screenshot())).convert("RGB"), int)
         assert (np.ptp(pixels, axis=2) > 60).mean() > 0.03, "the model shows no false colour"
@@ -46,7 +46,7 @@ def test_a_watched_building_is_drawn_and_follows_the_controls(page):
         before = page.locator("#rooms").inner_text()
         page.locator("#transmittance").fill("0.3")
         settles(page, 2)
-        expect(page.locator("#glazing")).to_contain_text("30%")
+        expect(page.locator("#glazing")).to_contain_text("0.3")
         page.locator("#north").fill("-90")
         settles(page, 3)
         assert page.locator("#rooms").inner_text() != before

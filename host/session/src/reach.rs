@@ -4,11 +4,10 @@
 //! take away. Paths from it then show how much of that enters each room, through any glass and by any bounce.
 
 use std::collections::HashMap;
-use std::f32::consts::TAU;
 
 use fanlight_prepare::bounds::{Bounds, Tree};
 use fanlight_prepare::region::contains;
-use fanlight_rays::{Tracer, clearance_m};
+use fanlight_rays::{Tracer, clearance_m, cosine_direction};
 use fanlight_schemas::{Mesh, Room, Scene};
 use fanlight_sdk::{NONE, OwnedStudy, Ray, abi};
 use glam::{DVec3, Vec3};
@@ -114,11 +113,8 @@ fn leaving(point: Vec3, side: Vec3, direction: Vec3) -> Ray {
     Ray { origin_m: origin.into(), direction: direction.into() }
 }
 
-/// By Lambert's law.
 fn scattered(point: Vec3, side: Vec3, random: &mut Pcg32) -> Ray {
-    let (sin_squared, (sin, cos)) = (random.random::<f32>(), (TAU * random.random::<f32>()).sin_cos());
-    let (u, v) = side.any_orthonormal_pair();
-    leaving(point, side, (u * cos + v * sin) * sin_squared.sqrt() + side * (1.0 - sin_squared).sqrt())
+    leaving(point, side, cosine_direction(side, random.random()))
 }
 
 /// Calls `enter` each time that a path brings its flux into another room.

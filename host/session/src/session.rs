@@ -117,10 +117,11 @@ impl Session {
                 let asked = answers.unanswered();
                 if let Some(preview) = preview.filter(|_| monitor.wants_updates() && !asked.is_empty()) {
                     let quiet = Quiet(monitor, Instant::now());
-                    let (estimate, _) = with_solver(&mut kept.previewer, preview, |quick| {
-                        quick.answer(&case, answers.clone(), &asked, &quiet)
-                    })?;
-                    monitor.update(summary::outcome(&case, &estimate, false));
+                    let estimate = |quick: &mut Solver| quick.answer(&case, answers.clone(), &asked, &quiet);
+                    // The result does not depend on it, so its failure only means a longer wait.
+                    if let Ok((estimate, _)) = with_solver(&mut kept.previewer, preview, estimate) {
+                        monitor.update(summary::outcome(&case, &estimate, false));
+                    }
                 }
                 let answers = solver.complete(&case, answers, monitor)?;
                 Ok((case, answers, drift.unwrap_or_default()))

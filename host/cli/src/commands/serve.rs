@@ -49,12 +49,7 @@ impl Command {
                 let server = bind(port, None, study.threads)?;
                 let others = [&study.weather, &study.sensors, &study.config].into_iter().flatten();
                 let (paths, choice) = (study.models.iter().chain(others).cloned().collect(), study.choice()?);
-                server.watch(Watch {
-                    paths,
-                    choice,
-                    load: Box::new(move || study.design()),
-                    report,
-                })?;
+                server.watch(Watch { paths, choice, load: Box::new(move || study.design()), report })?;
                 let page = announce(&server)?;
                 if !no_open && let Err(error) = open::that_detached(page) {
                     eprintln!("warning: no browser opened: {error}");
