@@ -1,0 +1,62 @@
+//! The project's own tasks: `cargo xtask test | lint | bench [TOPIC [OPTION]...] | dist`.
+
+mod dist;
+mod tools;
+
+use anyhow::{Result, bail, ensure};
+
+use tools::{Python, build_fanlight, cargo, run};
+
+fn main() -> Result<()> {
+    std::env::set_current_dir(tools::root())?;
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        ["test"] => test(),
+        ["lint"] => lint(),
+        ["bench"] => topics()?.iter().try_for_each(|topic| bench(topic, &[])),
+        ["bench", topic, ref options @ ..] => bench(topic, options),
+        ["dist"] => dist::make().map(|archive| println!("{}", archive.display())),
+        _ => bail!("usage: cargo xtask test | lint | bench [TOPIC [OPTION]...] | dist"),
+    }
+}
+
+/// In release, since ray tracing is too slow without, and so that running and testing share one build.
+fn test() -> Result<()> {
+    let fanlight = build_fanlight()?;
+    run(cargo().args(["test", "--release", "--workspace", "--no-fail-fast"]))?;
+    run(Python::with("tests/requirements.txt")?.module("pytest").env("FANLIGHT", fanlight))
+}
+
+fn lint() -> Result<()> {
+    run(cargo().args(["fmt", "--all", "--check"]))?;
+    run(cargo().args(["clippy", "--workspace", "--all-targets", "--", "-D", "warnings"]))?;
+    let python = Python::with("tests/requirements.txt")?;
+    run(python.module("ruff").arg("check"))?;
+    run(python.module("ruff").args(["format", "--check"]))?;
+    run(&mut python.module("mypy"))
+}
+
+const BENCHMARKS: &str = "xtask/benchmarks";
+/// The one benchmark that is not a script.
+const LIVE: &str = "live";
+
+/// A script whose name starts with `_` only serves the others.
+fn topics() -> Result<Vec<String>> {
+    let names = std::fs::read_dir(BENCHMARKS)?.flatten().filter_map(|entry| entry.file_name().into_string().ok());
+    let scripts = names.filter_map(|name| Some(name.strip_suffix(".py")?.replace('_', "-"))).filter(|name| !name.starts_with('-'));
+    let mut topics: Vec<_> = scripts.chain([LIVE.into()]).collect();
+    topics.sort();
+    Ok(topics)
+}
+
+fn bench(topic: &str, options: &[&str]) -> Result<()> {
+    let topics = topics()?;
+    ensure!(topics.iter().any(|known| known == topic), "there is no benchmark {topic:?}; choose from {}", topics.join(", "));
+    println!("\n# {topic}");
+    if topic == LIVE {
+        let models = options.iter().map(std::path::absolute).collect::<Result<Vec<_>, _>>()?;
+        return run(cargo().args(["bench", "--workspace", "--bench", LIVE, "--"]).args(models));
+    }
+    let (fanlight, script) = (build_fanlight()?, format!("{BENCHMARKS}/{}.py", topic.replace('-', "_")));
+    run(Python::with("xtask/benchmarks/requirements.txt")?.command().args([&script, "--fanlight"]).arg(fanlight).args(options))
+}
