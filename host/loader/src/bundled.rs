@@ -10,6 +10,8 @@ use crate::native::Entry;
 
 const ENTRIES: &[&FlEntry] = &[
     entry::<fanlight_raytrace::Raytrace>(),
+    entry::<fanlight_tabular::Network>(),
+    entry::<fanlight_tabular::Forest>(),
     entry::<fanlight_pix2pix::Pix2pix>(),
     entry::<fanlight_visual_comfort::VisualComfort>(),
     entry::<fanlight_energy::Energy>(),
