@@ -15,7 +15,7 @@ use crate::tiles::Tile;
 use crate::windows::{Windows, area_m2};
 
 /// Rays from each sensor, shared among the windows by their apparent size.
-const RAYS: f32 = 40.0;
+const RAYS: f32 = 48.0;
 
 /// Each is a sum over the glass in sight, weighted by its form factor.
 #[derive(Default)]
@@ -75,7 +75,7 @@ fn pieces(walker: &Walker, windows: &Windows, nearby: &[u32], tile: &Tile, lotte
             }
         }
     }
-    let step = (waiting.iter().map(size).sum::<f32>() / RAYS).clamp(2e-3, 0.06);
+    let step = (waiting.iter().map(size).sum::<f32>() / RAYS).clamp(1e-3, 0.06);
     let (mut pieces, mut lottery) = (vec![], lottery);
     while let Some(piece) = waiting.pop() {
         if faces_up && piece.corners_m.iter().all(|corner| corner.z <= tile.bounds.min.z) {

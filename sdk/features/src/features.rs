@@ -5,7 +5,7 @@ use glam::Vec3;
 
 use crate::correction::DARK;
 use crate::glow::{OUTSIDE, SOURCES};
-use crate::prober::Findings;
+use crate::prober::{Findings, Probed};
 use crate::survey::{Mean, Survey};
 use crate::tiles::Tile;
 use crate::windows::Windows;
@@ -110,7 +110,7 @@ pub fn describe(
     area: &AreaFacts,
     tile: &Tile,
     found: &Findings,
-    rows: &mut Vec<[f32; FEATURE_COUNT]>,
+    probed: &mut Probed,
 ) {
     let Findings { view, gathered, survey, .. } = found;
     let mean = |lanes: &[f32]| lanes.iter().sum::<f32>() / tile.sensors.len() as f32;
@@ -137,7 +137,11 @@ pub fn describe(
         let channel = |channel: usize| gathered.channels[channel][lane];
         let indoor: f32 = (0..SOURCES).map(channel).sum();
         let (of_reflected, of_glass) = (1.0 / (reflected + DARK), 1.0 / (view.glass[lane] + 1e-9));
-        let sun_lux = found.sun[lane].iter().map(|hit| hit.fraction * study.hours[hit.hour as usize].direct_normal_lux);
+        let sun_lux = probed
+            .light
+            .sun_of(found.first_row + lane)
+            .iter()
+            .map(|hit| hit.fraction * study.hours[hit.hour as usize].direct_normal_lux);
         let (sun_hours, sun_lux) =
             sun_lux.fold((0u32, 0.0), |(hours, sum), lux| (hours + u32::from(lux >= 1000.0), sum + lux));
         let row = Row {
@@ -191,6 +195,6 @@ pub fn describe(
             probe_sun_hours: sun_hours as f32,
             probe_sun_klux: sun_lux * each_hour / 1000.0,
         };
-        rows.push(row.into_array());
+        probed.features.push(row.into_array());
     }
 }

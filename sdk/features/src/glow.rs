@@ -1,6 +1,6 @@
 //! Patches of a room that daylight falls on, as small lamps.
 
-use glam::{IVec3, Vec3};
+use glam::Vec3;
 use rustc_hash::FxHashMap;
 
 use crate::correction::ZONES;
@@ -28,23 +28,27 @@ pub struct Glow {
 }
 
 /// Joins glows that face the same way within one cell of a grid.
-#[derive(Default)]
 pub struct Merger {
-    cells: FxHashMap<(IVec3, u8), u32>,
+    cells: FxHashMap<u64, u32>,
     glows: Vec<Glow>,
     lottery: f32,
 }
 
 impl Merger {
+    pub fn with_capacity(count: usize) -> Self {
+        let cells = FxHashMap::with_capacity_and_hasher(count, Default::default());
+        Self { cells, glows: Vec::with_capacity(count), lottery: 0.0 }
+    }
+
     /// Cells are `0.5 * 2^level` metres wide.
     #[inline]
     pub fn add(&mut self, glow: &Glow, level: u8) {
         let axis = glow.normal.abs().max_position();
         let facing = 2 * axis as u8 + u8::from(glow.normal[axis] > 0.0);
-        // The offset keeps walls at round coordinates off the cells' faces; the cast rounds down once positive.
-        let cell = (glow.sample_m * (2.0 / f32::from(1u16 << level)) + 4096.137).as_ivec3();
-        let count = self.glows.len() as u32;
-        let index = *self.cells.entry((cell, 8 * level + facing)).or_insert(count);
+        // The offset keeps walls at round coordinates off the cells' faces, and makes every coordinate positive.
+        let cell = (glow.sample_m * (2.0 / f32::from(1u16 << level)) + 32_768.14).to_array();
+        let key = cell.into_iter().fold(u64::from(8 * level + facing), |key, step| key << 16 | u64::from(step as u16));
+        let index = *self.cells.entry(key).or_insert(self.glows.len() as u32);
         let Some(merged) = self.glows.get_mut(index as usize) else { return self.glows.push(*glow) };
         merged.total += glow.total;
         let share = glow.total / merged.total;

@@ -12,7 +12,6 @@ mod paths;
 mod predict;
 mod prober;
 mod reflected;
-mod sun;
 mod survey;
 #[cfg(test)]
 mod tests;

@@ -1,9 +1,6 @@
 //! Paths of light, followed one step at a time, and the evenly spread numbers that steer them.
 
-use std::f32::consts::TAU;
-use std::sync::LazyLock;
-
-use fanlight_rays::{LANES, Packet, Split, Tracer};
+use fanlight_rays::{LANES, Packet, Split, Tracer, cosine_direction};
 use fanlight_sdk::{NONE, Ray, Study, Surface};
 use fearless_simd::{Level, dispatch};
 use glam::{Vec2, Vec3};
@@ -44,7 +41,7 @@ impl<T> Path<T> {
 
     pub fn bounce(&mut self, met: &Met, sample: Vec2) {
         self.origin_m = met.point_m + met.normal * LIFT_M;
-        self.direction = cosine_direction(met.normal, sample);
+        self.direction = cosine_direction(met.normal, sample.into());
         self.weight *= met.reflectance();
         self.bounces += 1;
     }
@@ -144,20 +141,4 @@ impl Sequence {
             |step: u32, start: u64| (step.wrapping_mul(index).wrapping_add(start as u32) >> 8) as f32 / 16_777_216.0;
         Vec2::new(unit(u, start), unit(v, start >> 32))
     }
-}
-
-/// A level unit vector, `turns` of a circle from X.
-pub fn bearing(turns: f32) -> Vec2 {
-    const STEPS: usize = 512;
-    static CIRCLE: LazyLock<[Vec2; STEPS]> =
-        LazyLock::new(|| std::array::from_fn(|step| Vec2::from_angle(TAU * (step as f32 + 0.5) / STEPS as f32)));
-    CIRCLE[(turns * STEPS as f32) as usize % STEPS]
-}
-
-/// Directions about a normal, as dense as the light that a matte surface sends each way.
-#[inline]
-pub fn cosine_direction(normal: Vec3, sample: Vec2) -> Vec3 {
-    let (across, along) = normal.any_orthonormal_pair();
-    let flat = bearing(sample.y) * sample.x.sqrt();
-    across * flat.x + along * flat.y + normal * (1.0 - sample.x).sqrt()
 }

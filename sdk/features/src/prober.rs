@@ -2,8 +2,8 @@
 
 use std::f32::consts::PI;
 
-use fanlight_rays::LANES;
-use fanlight_sdk::{Coefficients, Host, Light, PATCH_COUNT, Result, Study, SunHit};
+use fanlight_rays::{Beams, LANES, Suns};
+use fanlight_sdk::{Coefficients, Host, Light, PATCH_COUNT, Result, Study};
 use fanlight_sky::{Dome, solid_angle_sr};
 use fearless_simd::dispatch;
 
@@ -13,7 +13,6 @@ use crate::features::{AreaFacts, Climate, FEATURE_COUNT, describe};
 use crate::glow::OUTSIDE;
 use crate::paths::Walker;
 use crate::reflected::{Gathered, Lanes, gather};
-use crate::sun::Suns;
 use crate::survey::{Survey, add_open_air};
 use crate::tiles::{Area, Tile, blocks};
 use crate::windows::Windows;
@@ -48,7 +47,8 @@ pub(crate) struct Findings {
     pub direct: Lanes,
     /// By sensor, then zone.
     pub reflected: [[f32; 4]; LANES],
-    pub sun: Vec<Vec<SunHit>>,
+    /// The tile's first row in the block's light.
+    pub first_row: usize,
     open_air: f32,
 }
 
@@ -65,26 +65,27 @@ impl<'a> Prober<'a> {
     }
 
     pub fn probe(&self, block: usize) -> Probed {
-        let mut probed = Probed::default();
+        let (mut probed, mut beams) = (Probed::default(), self.suns.beams());
         let count = self.blocks[block].iter().flatten().map(|tile| tile.sensors.len()).sum();
         probed.light.direct.reserve(count);
         probed.light.reflected.reserve(count);
         probed.features.reserve(count);
         for area in &self.blocks[block] {
-            let tiles: Vec<Findings> = area.iter().map(|tile| self.probe_tile(tile, &mut probed.light)).collect();
+            let tiles: Vec<Findings> =
+                area.iter().map(|tile| self.probe_tile(tile, &mut beams, &mut probed.light)).collect();
             let facts = AreaFacts::new(&self.windows, area, &tiles);
             let open_air = tiles.iter().map(|found| found.open_air).sum::<f32>() / tiles.len() as f32;
             let other = [open_air, 0.5 * facts.survey.diffusing.or(0.0)];
             let unfollowed = other.map(|light| light / (facts.direct + facts.reflected + other[1] + 10.0 * DARK));
             for (tile, found) in area.iter().zip(&tiles) {
-                describe((&self.walker.study, &self.climate, &self.windows), &facts, tile, found, &mut probed.features);
+                describe((&self.walker.study, &self.climate, &self.windows), &facts, tile, found, &mut probed);
             }
             probed.unfollowed.resize(probed.features.len(), unfollowed);
         }
         probed
     }
 
-    fn probe_tile(&self, tile: &Tile, light: &mut Light) -> Findings {
+    fn probe_tile(&self, tile: &Tile, beams: &mut Beams, light: &mut Light) -> Findings {
         let Self { walker, dome, windows, .. } = self;
         let near = windows.outlooks.iter().zip(0..).filter(|(outlook, _)| outlook.reach.is_within(0.3, &tile.bounds));
         let nearby: Vec<u32> = near.map(|(_, index)| index).collect();
@@ -95,13 +96,8 @@ impl<'a> Prober<'a> {
 
         let mut survey = Survey::default();
         let is_open = survey.add(walker, tile);
-        let (view, gathered, sun) = dispatch!(walker.level, simd => {
-            let view = look(simd, (walker, *dome, windows), &nearby, tile, direct);
-            let seen = nearby.iter().zip(&view.by_window).filter(|(_, form)| **form > 0.0);
-            let mut outwards: Vec<_> = seen.map(|(window, _)| windows.all[*window as usize].outward).collect();
-            outwards.dedup();
-            let sun = self.suns.hits(simd, walker, tile, |sun| is_open || outwards.iter().any(|out| out.dot(sun) > 0.0));
-            (view, gather(simd, walker, windows, &nearby, tile), sun)
+        let (view, gathered) = dispatch!(walker.level, simd => {
+            (look(simd, (walker, *dome, windows), &nearby, tile, direct), gather(simd, walker, windows, &nearby, tile))
         });
         let [sky, outside] = self.shapes(&nearby, &view, &gathered);
         for (lane, row) in reflected.iter_mut().enumerate() {
@@ -119,12 +115,16 @@ impl<'a> Prober<'a> {
             view,
             gathered,
             survey,
-            sun,
+            first_row: first,
             open_air,
         };
-        for (sensor, sun) in tile.sensors.iter().zip(&found.sun) {
+        let may_see_sun = is_open || found.view.by_window.iter().any(|form| *form > 0.0);
+        for sensor in &tile.sensors {
             light.push_sensor(*sensor, 0.0);
-            light.sun.extend_from_slice(sun);
+            if may_see_sun {
+                let sensor = &walker.study.sensors[*sensor as usize];
+                self.suns.trace(&walker.tracer, &walker.study, sensor, beams, |hit, _| light.sun.push(hit));
+            }
             light.sun_ends.push(light.sun.len() as u32);
         }
         found

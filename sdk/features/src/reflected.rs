@@ -32,10 +32,10 @@ pub struct Gathered {
 /// `nearby` is in order.
 #[inline(always)]
 pub fn gather<S: Simd>(simd: S, walker: &Walker, windows: &Windows, nearby: &[u32], tile: &Tile) -> Gathered {
-    let mut merger = Merger::default();
+    let mut merger = Merger::with_capacity(192);
     for glow in nearby.iter().flat_map(|window| &windows.outlooks[*window as usize].glows) {
         let far_m2 = tile.bounds.distance_squared(glow.centre_m);
-        merger.add(glow, 1 + u8::from(far_m2 > 5.0) + u8::from(far_m2 > 40.0) + u8::from(far_m2 > 250.0));
+        merger.add(glow, 1 + u8::from(far_m2 > 3.0) + u8::from(far_m2 > 25.0) + u8::from(far_m2 > 150.0));
     }
     let zero = f32x16::splat(simd, 0.0);
     let (mut channels, mut blurred, mut squares, mut borrowed) = ([zero; SOURCES + BOUNCES], zero, zero, zero);

@@ -2,13 +2,13 @@
 
 use std::f32::consts::PI;
 
-use fanlight_rays::LANES;
+use fanlight_rays::{LANES, cosine_direction};
 use fanlight_sdk::{Coefficients, abi};
 use fanlight_sky::Dome;
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 
 use crate::correction::patch_weight;
-use crate::paths::{Path, Sequence, Walker, bearing, cosine_direction};
+use crate::paths::{Path, Sequence, Walker};
 use crate::tiles::Tile;
 
 /// Of each kind, from a tile.
@@ -80,18 +80,18 @@ impl Survey {
             let sensor = tile.rays[index as usize % tile.rays.len()];
             let sample = sequence.point(index, 0);
             let direction = match index / RAYS {
-                0 => cosine_direction(Vec3::NEG_Z, sample * 0.5),
-                1 | 2 => cosine_direction(Vec3::Z, sample),
-                _ => bearing(sample.x).extend(0.3 * sample.y).normalize(),
+                0 => cosine_direction(Vec3::NEG_Z, [sample.x, sample.y / 2.0]),
+                1 => cosine_direction(Vec3::Z, sample.into()),
+                _ => Vec2::from_angle(2.0 * PI * sample.x).extend(0.3 * sample.y).normalize(),
             };
             Path::new(sensor.origin_m.into(), direction, index, ())
         };
         let mut is_open = false;
-        walker.walk((0..4 * RAYS).map(path).collect(), |path, met| {
+        walker.walk((0..3 * RAYS).map(path).collect(), |path, met| {
             let distance_m = met.map_or(FAR_M, |met| met.distance_m.min(FAR_M));
             match path.index / RAYS {
                 0 => self.floor_distance_m.add(-distance_m * path.direction.z, 1.0),
-                1 | 2 => self.ceiling_distance_m.add(distance_m * path.direction.z, path.direction.z.powi(4)),
+                1 => self.ceiling_distance_m.add(distance_m * path.direction.z, path.direction.z.powi(4)),
                 _ => {
                     self.wall_distance_m.add(distance_m, 1.0);
                     self.floor_area_m2.add(PI * distance_m * distance_m, 1.0);
@@ -119,7 +119,7 @@ pub fn add_open_air(walker: &Walker, dome: Dome, tile: &Tile, [direct, reflected
     let sequence = Sequence::at(walker.study.conditions.seed, tile.bounds.centre());
     let path = |index: u32| {
         let lane = (index / OPEN_AIR_RAYS) as usize;
-        let direction = cosine_direction(tile.rays[lane].direction.into(), sequence.point(index, 0));
+        let direction = cosine_direction(tile.rays[lane].direction.into(), sequence.point(index, 0).into());
         Path::new(tile.rays[lane].origin_m.into(), direction, index, lane)
     };
     let (count, mut light) = (OPEN_AIR_RAYS * tile.rays.len() as u32, 0.0);

@@ -1,6 +1,6 @@
 //! Sensors in groups that share their probes.
 
-use fanlight_rays::{LANES, Packet, Vectors};
+use fanlight_rays::{LANES, Packet, Vectors, eye_m};
 use fanlight_sdk::{Ray, Study};
 use fearless_simd::prelude::*;
 use glam::Vec3;
@@ -60,7 +60,7 @@ impl Tile {
     fn new(study: &Study, sensors: &[u32]) -> Self {
         let of = |sensor: &u32| study.sensors[*sensor as usize];
         let rays =
-            sensors.iter().map(of).map(|sensor| Ray { origin_m: sensor.position_m, direction: sensor.direction });
+            sensors.iter().map(of).map(|sensor| Ray { origin_m: eye_m(&sensor).into(), direction: sensor.direction });
         Self { sensors: sensors.to_vec(), rays: rays.collect(), bounds: bounds_of(study, sensors) }
     }
 

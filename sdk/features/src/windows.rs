@@ -2,6 +2,7 @@
 //!
 //! Light belongs to the first glass that it crosses, so a pane between two rooms is not a window.
 
+use fanlight_rays::cosine_direction;
 use fanlight_sdk::{Coefficients, Host, PATCH_COUNT, Result, abi};
 use fanlight_sky::Dome;
 use glam::{Vec2, Vec3};
@@ -9,13 +10,13 @@ use rustc_hash::FxHashMap;
 
 use crate::correction::{patch_weight, zone_of};
 use crate::glow::{BOUNCES, Glow, Merger, OUTSIDE, SOURCES};
-use crate::paths::{LIFT_M, Met, Path, Sequence, Walker, cosine_direction};
+use crate::paths::{LIFT_M, Met, Path, Sequence, Walker};
 use crate::tiles::Bounds;
 
 /// Paths that ask whether one side of some glass is outdoors.
 const PILOT_PATHS: u32 = 32;
 /// Paths shared by all the glass within `NEIGHBOURHOOD_M`.
-const PATHS: f32 = 640.0;
+const PATHS: f32 = 320.0;
 const NEIGHBOURHOOD_M: f32 = 4.0;
 const OUTDOOR_BOUNCES: usize = 3;
 /// Glass farther than this from every sensor is left out.
@@ -66,14 +67,20 @@ impl Window {
             let start_m2 = at.checked_sub(1).map_or(0.0, |before| self.facets[before].1);
             let place = place.with_x((wanted_m2 - start_m2) / (end_m2 - start_m2).max(1e-12));
             let point_m = point_on(walker.tracer.clear().facets()[facet as usize].corners_m, place);
-            let direction = cosine_direction(self.outward, sequence.point(index, 0));
+            let direction = cosine_direction(self.outward, sequence.point(index, 0).into());
             Path::new(point_m + self.outward * LIFT_M, direction, index, (point_m, direction))
         };
         (0..count).map(path).collect()
     }
 
     /// Gives `escaped` each path that reaches the sky or the open ground without crossing other glass.
-    fn look_out(&self, walker: &Walker, count: u32, mut escaped: impl FnMut(&Path<(Vec3, Vec3)>)) -> Sequence {
+    fn look_out(
+        &self,
+        walker: &Walker,
+        count: u32,
+        bounces: usize,
+        mut escaped: impl FnMut(&Path<(Vec3, Vec3)>),
+    ) -> Sequence {
         let sequence = Sequence::at(walker.study.conditions.seed, self.bounds.centre());
         walker.walk(self.outward_paths(walker, sequence, count), |path, met| {
             let Some(met) = met else {
@@ -82,9 +89,7 @@ impl Window {
             };
             match met.clear {
                 Some((_, split)) if is_foliage(&met) => path.pass(&met, split),
-                None if path.bounces < OUTDOOR_BOUNCES => {
-                    path.bounce(&met, sequence.point(path.index, 2 + path.bounces))
-                }
+                None if path.bounces < bounces => path.bounce(&met, sequence.point(path.index, 2 + path.bounces)),
                 _ => return false,
             }
             true
@@ -94,7 +99,7 @@ impl Window {
 
     fn is_outdoors(&self, walker: &Walker) -> bool {
         let mut light = 0.0;
-        self.look_out(walker, PILOT_PATHS, |path| light += path.weight);
+        self.look_out(walker, PILOT_PATHS, 1, |path| light += path.weight);
         light > 0.0
     }
 }
@@ -119,7 +124,8 @@ pub fn point_on([a, b, c, d]: [Vec3; 4], place: Vec2) -> Vec3 {
 
 impl Windows {
     pub fn new(walker: &Walker, dome: Dome, host: &dyn Host) -> Result<Self> {
-        let sides = glass_sides(walker);
+        let studied = Bounds::of(walker.study.sensors.iter().map(|sensor| sensor.position_m.into()));
+        let sides = glass_sides(walker, &studied);
         let outdoors = host.parallel_map(sides.len(), |index| Ok(sides[index].is_outdoors(walker)))?;
         let all: Vec<Window> =
             sides.into_iter().zip(outdoors).filter_map(|(side, keep)| keep.then_some(side)).collect();
@@ -134,21 +140,24 @@ impl Windows {
             let window = &all[index];
             let length = (window.bounds.size().max_element() / NEIGHBOURHOOD_M).clamp(1.0, 8.0);
             let count = PATHS * length * window.area_m2() / glass_m2[&neighbourhood(window)];
-            Ok(Outlook::new(walker, dome, (window, index as u32), (count as u32).max(16), &exits))
+            let outlook = |count: u32| Outlook::new(walker, dome, (window, index as u32), count, &exits);
+            // After an edit, most windows are in rooms that nobody asked about.
+            let glance = (!window.bounds.is_within(NEIGHBOURHOOD_M, &studied)).then(|| outlook(PILOT_PATHS));
+            let glance = glance.filter(|glance| !glance.reach.is_within(1.0, &studied));
+            Ok(glance.unwrap_or_else(|| outlook((count as u32).max(16))))
         })?;
         Ok(Self { all, outlooks })
     }
 }
 
 /// Both sides of all the glass near the sensors.
-fn glass_sides(walker: &Walker) -> Vec<Window> {
+fn glass_sides(walker: &Walker, studied: &Bounds) -> Vec<Window> {
     let clear = walker.tracer.clear();
-    let studied = Bounds::of(walker.study.sensors.iter().map(|sensor| sensor.position_m.into()));
     let (mut sheets, mut known) = (Vec::<Window>::new(), FxHashMap::default());
     for (facet, index) in clear.facets().iter().zip(0..) {
         let (bounds, outward) = (Bounds::of(facet.corners_m), clear.normal(index));
         if walker.study.surfaces[facet.surface as usize].role == abi::FL_ROLE_TREE
-            || !bounds.is_within(REACH_M, &studied)
+            || !bounds.is_within(REACH_M, studied)
         {
             continue;
         }
@@ -175,7 +184,7 @@ impl Outlook {
         let each_m2 = window.area_m2() / count as f32;
         let (mut entering, mut inward) = ([[0.0; PATCH_COUNT]; 2], Vec::with_capacity(count as usize));
         let (mut clear, mut bounced, mut flux_m2) = ([0.0f32; 2], [0.0f32; 2], 0.0);
-        let sequence = window.look_out(walker, count, |path| {
+        let sequence = window.look_out(walker, count, OUTDOOR_BOUNCES, |path| {
             let ((point_m, direction), patch) = (path.load, dome.patch(path.direction.into()));
             let (is_bounced, half) = (path.bounces > 0, usize::from(direction.z < 0.0));
             let brightness = path.weight * patch_weight(patch);
@@ -191,7 +200,7 @@ impl Outlook {
             });
         });
 
-        let (mut merger, mut reach) = (Merger::default(), window.bounds);
+        let (mut merger, mut reach) = (Merger::with_capacity(count as usize), window.bounds);
         walker.walk(inward, |path, met| {
             let Some(met) = met else { return false };
             if let Some((facet, split)) = met.clear {
