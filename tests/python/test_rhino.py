@@ -245,3 +245,10 @@ def test_unreadable_geometry_stops_the_run_until_it_is_left_out(model):
     assert done.returncode == 1 and all(word in done.stderr for word in ("SubD", "Blob", "Shades"))
     assert not model.inspect()["can_be_analysed"]
     assert model.daylight_factors(config=done.stderr[done.stderr.index("[[rule]]") :])[0] > 1
+
+
+def test_a_framed_window_on_an_uncut_wall_makes_an_opening(model):
+    add_room(model)
+    model.add("Glass", south_window())
+    model.add("Frames", box(1, -0.03, 0.95, 3, 0.03, 1))
+    assert model.daylight_factors()[0] > 1

@@ -171,6 +171,7 @@ fn settle(Draft { mut scene, mut objects, layers }: Draft, config: &Config) -> R
     config.validate().map_err(Error::msg)?;
     rules::set_purposes(&mut objects, &config.rules)?;
     spaces::tell_by_shape(&mut objects);
+    spaces::find_frames(&mut objects);
     let layers = if layers.is_empty() { Vec::new() } else { layers::summarise(&layers, &objects) };
     let mut obstacle = layers::unreadable(&objects);
     scene.warnings.extend(layers::warnings(&objects));

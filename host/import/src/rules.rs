@@ -14,22 +14,43 @@ fn pattern(text: &str, is_layer: bool) -> Result<Regex> {
 }
 
 /// A few of the names that a pattern could have matched.
-pub fn choices<'a>(names: impl Iterator<Item = &'a String>) -> String {
-    let names: std::collections::BTreeSet<_> = names.filter(|name| !name.is_empty()).collect();
+pub fn choices<'a>(names: impl Iterator<Item = &'a (impl AsRef<str> + ?Sized + 'a)>) -> String {
+    let names: std::collections::BTreeSet<_> = names.map(AsRef::as_ref).filter(|name| !name.is_empty()).collect();
     let shown: Vec<_> = names.iter().take(12).map(|name| format!("{name:?}")).collect();
     match names.len() - shown.len() {
-        _ if names.is_empty() => "none".into(),
+        _ if names.is_empty() => "the model's, since it has none".into(),
         0 => shown.join(", "),
         more => format!("{} and {more} more", shown.join(", ")),
     }
 }
 
+/// To a user, an `IfcWallStandardCase` is an `IfcWall`.
+fn general_class(class: &str) -> &str {
+    class.trim_end_matches("StandardCase").trim_end_matches("ElementedCase")
+}
+
+/// A window is glass and a frame under one name. A transmittance is meant for its glass and a reflectance for the rest,
+/// unless the rule matches only the other kind.
+fn narrow(rule: &Rule, objects: &[Object], mut selected: Vec<usize>) -> Vec<usize> {
+    let is = |role: Role, index: &usize| objects[*index].purpose == Purpose::Surface(role);
+    let glazing_count = selected.iter().filter(|index| is(Role::Glazing, index)).count();
+    if (1..selected.len()).contains(&glazing_count) {
+        selected.retain(|index| match (rule.role, rule.materials().next()) {
+            (Some(Purpose::Surface(Role::Glazing)), _) => !is(Role::Frame, index),
+            (Some(_), _) | (None, None) => true,
+            (None, Some(Material::Opaque { .. } | Material::ByFacing { .. })) => !is(Role::Glazing, index),
+            (None, Some(_)) => is(Role::Glazing, index),
+        });
+    }
+    selected
+}
+
 /// Which objects a rule matches. It must match some.
 fn select(rule: &Rule, number: usize, objects: &[Object]) -> Result<Vec<usize>> {
-    type Field = fn(&Object) -> [&String; 2];
+    type Field = fn(&Object) -> [&str; 2];
     let keys: [(&str, &Option<String>, Field); 3] = [
         ("layer", &rule.layer, |object| [&object.mesh.layer, &object.instance_layer]),
-        ("class", &rule.class, |object| [&object.mesh.class; 2]),
+        ("class", &rule.class, |object| [&object.mesh.class, general_class(&object.mesh.class)]),
         ("name", &rule.name, |object| [&object.mesh.name, &object.mesh.id]),
     ];
     let mut selected: Vec<usize> = (0..objects.len()).collect();
@@ -44,7 +65,7 @@ fn select(rule: &Rule, number: usize, objects: &[Object]) -> Result<Vec<usize>> 
         );
         selected.retain(matches);
     }
-    Ok(selected)
+    Ok(narrow(rule, objects, selected))
 }
 
 fn set_material(mesh: &mut Mesh, material: Option<Material>, source: &str) {

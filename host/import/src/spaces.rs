@@ -78,6 +78,18 @@ pub fn tell_by_shape(objects: &mut [Object]) {
     }
 }
 
+/// Notes which glazing has a frame beside it, where the source does not say.
+pub fn find_frames(objects: &mut [Object]) {
+    let is = |object: &Object, role| {
+        object.purpose == Purpose::Surface(role) && object.basis != Basis::Class && !object.is_hidden
+    };
+    let frames =
+        Tree::new(objects.iter().filter(|object| is(object, Role::Frame)).map(|frame| (bounds(&frame.mesh), ())));
+    for Object { mesh, .. } in objects.iter_mut().filter(|object| is(object, Role::Glazing)) {
+        mesh.has_frame |= frames.meeting(bounds(mesh).grown(DVec3::splat(TOUCH_M))).next().is_some();
+    }
+}
+
 /// Moves each object into the scene as what it is taken for.
 pub fn build(scene: &mut Scene, objects: Vec<Object>, grid: &Grid) -> Result<()> {
     let mut ids = Ids::default();

@@ -135,17 +135,19 @@ impl<'a> Topology<'a> {
         let mut bytes = *item(&self.surfaces, face.surface)?;
         budget.spend(bytes.0.len() / 256)?;
         let surface = Surface::read(bytes.class()?)?;
-        let lattice = Lattice::of(&surface, budget)?;
+        let lattice = (!surface.is_known_flat).then(|| Lattice::of(&surface, budget)).transpose()?;
+        let lattice = lattice.filter(|lattice| !lattice.is_flat);
         let mut loops: Vec<&Loop> = face.loops.iter().map(|index| item(&self.loops, *index)).collect::<Result<_>>()?;
         loops.sort_by_key(|ring| ring.is_inner);
         // A flat face follows its edges in space, which its neighbours share, so that no light leaks between them.
-        let rings: Vec<_> = loops.iter().map(|ring| self.ring(ring, lattice.is_flat, budget)).collect::<Result<_>>()?;
+        let rings: Vec<_> =
+            loops.iter().map(|ring| self.ring(ring, lattice.is_none(), budget)).collect::<Result<_>>()?;
         let mut mesh = Mesh::default();
-        if lattice.is_flat {
-            flat_face(&mut mesh, &rings)?;
-        } else {
+        if let Some(lattice) = lattice {
             let rings: Vec<Vec<_>> = rings.iter().map(|ring| ring.iter().map(|p| p.truncate()).collect()).collect();
             lattice.curved_face(&mut mesh, &surface, &rings, budget)?;
+        } else {
+            flat_face(&mut mesh, &rings)?;
         }
         if face.is_reversed {
             mesh.faces.iter_mut().for_each(|face| face.swap(0, 1));

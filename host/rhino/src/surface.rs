@@ -6,7 +6,7 @@ use glam::{DQuat, DVec3, DVec4};
 use crate::archive::{Class, Reader, Uuid};
 use crate::curve::{Basis, Curve, control_point, fraction};
 use crate::extrusion::{EXTRUSION, Extrusion};
-use crate::tessellate::lerp;
+use crate::tessellate::{are_coplanar, lerp};
 
 const PLANE: Uuid = 0x4ED7D4DF_E947_11D3_BFE5_0010830122F0;
 const NURBS: Uuid = 0x4ED7D4DE_E947_11D3_BFE5_0010830122F0;
@@ -19,17 +19,22 @@ const RHINO_SUM: Uuid = 0x665F6331_2A66_4CCE_81D0_B5EEBD9B5417;
 pub struct Surface {
     /// In each direction, the parameters between which it is smooth, from one end of its domain to the other.
     pub joints: [Vec<f64>; 2],
+    /// Whether its definition alone shows that it lies in one plane.
+    pub is_known_flat: bool,
     at: Box<dyn Fn(f64, f64) -> DVec3>,
 }
 
 impl Surface {
     fn new(joints: [Vec<f64>; 2], at: impl Fn(f64, f64) -> DVec3 + 'static) -> Self {
-        Self { joints, at: Box::new(at) }
+        Self { joints, is_known_flat: false, at: Box::new(at) }
     }
 
     fn transposed(self, is_transposed: bool) -> Self {
-        let Self { joints: [u, v], at } = self;
-        if is_transposed { Self::new([v, u], move |u, v| at(v, u)) } else { Self { joints: [u, v], at } }
+        if !is_transposed {
+            return self;
+        }
+        let Self { joints: [u, v], at, .. } = self;
+        Self::new([v, u], move |u, v| at(v, u))
     }
 
     pub fn at(&self, [u, v]: [f64; 2]) -> DVec3 {
@@ -49,7 +54,8 @@ impl Surface {
                 let ([origin, x, y], domain) = (data.plane()?, [data.interval()?, data.interval()?]);
                 let extents = if minor >= 1 { [data.interval()?, data.interval()?] } else { domain };
                 let along = move |direction: usize, t| lerp(extents[direction], fraction(domain[direction], t));
-                Self::new(domain.map(Vec::from), move |u, v| origin + x * along(0, u) + y * along(1, v))
+                let at = move |u, v| origin + x * along(0, u) + y * along(1, v);
+                Self { is_known_flat: true, ..Self::new(domain.map(Vec::from), at) }
             }
             NURBS | RHINO_NURBS => {
                 data.version(1)?;
@@ -64,7 +70,9 @@ impl Surface {
                 let points: Vec<Vec<DVec4>> = data.repeat(counts[0], row)?;
                 let mut joints = [u_basis.breaks().to_vec(), v_basis.breaks().to_vec()];
                 joints.iter_mut().for_each(Vec::dedup);
-                Self::new(joints, move |u, v| u_basis.blend(u, |i| v_basis.blend(v, |j| points[i][j])).project())
+                let is_known_flat = are_coplanar(&points.iter().flatten().map(|p| p.project()).collect::<Vec<_>>());
+                let at = move |u, v| u_basis.blend(u, |i| v_basis.blend(v, |j| points[i][j])).project();
+                Self { is_known_flat, ..Self::new(joints, at) }
             }
             REVOLVED | RHINO_REVOLVED => {
                 data.version(2)?;

@@ -147,7 +147,7 @@ impl Lattice {
     }
 }
 
-fn are_coplanar(points: &[DVec3]) -> bool {
+pub fn are_coplanar(points: &[DVec3]) -> bool {
     let Some(&origin) = points.first() else { return false };
     let longest = |vectors: &mut dyn Iterator<Item = DVec3>| {
         vectors.fold(DVec3::ZERO, |best, v| if v.length_squared() > best.length_squared() { v } else { best })

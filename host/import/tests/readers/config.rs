@@ -1,5 +1,5 @@
 use fanlight_import::{parse_config, parse_model, read_models};
-use fanlight_schemas::{Config, Material, Role, Scene};
+use fanlight_schemas::{Config, Material, Mesh, Role, Scene};
 use proptest::prelude::*;
 
 use crate::hbjson::{mesh, model};
@@ -106,4 +106,20 @@ fn rooms_that_are_found_can_be_left_out_and_open_ones_closed() {
 
     let closed = configured("close_rooms = true\n[[rule]]\nname = \"back_ceiling\"\nrole = \"none\"").unwrap();
     assert_eq!(closed.meshes.iter().filter(|mesh| mesh.role == Role::Ceiling).count(), 2);
+}
+
+#[test]
+fn a_rule_for_a_window_tells_its_glass_from_its_frame() {
+    let part = |id: &str, role| Mesh {
+        id: id.into(),
+        class: "IfcWindowStandardCase".into(),
+        role,
+        ..mesh(&configured("").unwrap(), "a").clone()
+    };
+    let window = Scene { meshes: vec![part("glass", Role::Glazing), part("frame", Role::Frame)], ..Default::default() };
+    let rules =
+        ["reflectance = 0.7", "transmittance = 0.3"].map(|change| format!("[[rule]]\nclass = 'IfcWindow'\n{change}\n"));
+    let scene = fanlight_import::apply_config(window, &parse_config(rules.concat().as_bytes()).unwrap()).unwrap();
+    let found: Vec<_> = scene.meshes.iter().map(|mesh| (mesh.role, mesh.material_or_default())).collect();
+    assert_eq!(found, [(Role::Glazing, Material::Glass { transmittance: 0.3 }), (Role::Frame, Material::matte(0.7))]);
 }
