@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 use fanlight_import::{ModelSummary, WeatherSummary};
-use fanlight_schemas::{Config, Material, Site};
+use fanlight_schemas::{Config, Material, Scene, Site};
 use fanlight_session::Design;
 
 #[derive(clap::Subcommand)]
@@ -47,8 +47,13 @@ impl Command {
 }
 
 fn summarise(files: &[PathBuf], config: Config) -> Result<ModelSummary> {
-    let survey = fanlight_import::survey_models(files, &config)?;
-    let prepared = Design::new(survey.scene.clone(), config.settings_only()).and_then(|design| design.prepared_scene());
+    let mut survey = fanlight_import::survey_models(files, &config)?;
+    // A large model's meshes are moved, not copied, and read again only if they must be shown unprepared.
+    let scene = Scene { meshes: std::mem::take(&mut survey.scene.meshes), ..survey.scene.clone() };
+    let prepared = Design::new(scene, config.settings_only()).and_then(|design| design.prepared_scene());
+    if prepared.is_err() {
+        survey = fanlight_import::survey_models(files, &config)?;
+    }
     Ok(ModelSummary::of(survey, prepared))
 }
 
