@@ -29,6 +29,12 @@ pub struct Analysis {
 }
 
 impl Analysis {
+    /// For each sensor, its room's index in `rooms`, or -1.
+    pub fn sensor_rooms(&self) -> Vec<i32> {
+        let indices: BTreeMap<_, _> = self.rooms.iter().map(|result| &result.room.id).zip(0..).collect();
+        self.sensors.iter().map(|sensor| *indices.get(&sensor.room).unwrap_or(&-1)).collect()
+    }
+
     /// The plugin that answered a sensor.
     pub fn plugin_of(&self, sensor: usize) -> Option<&PluginRecord> {
         self.provenance.plugins.get(usize::from(*self.answered_by.get(sensor)?))

@@ -9,4 +9,5 @@ mod pix2pix;
 mod plugin;
 mod predict;
 mod raytrace;
+mod schemas;
 mod support;

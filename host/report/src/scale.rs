@@ -99,6 +99,11 @@ impl Scale {
         (!value.is_nan()).then(|| self.breaks.iter().filter(|limit| **limit <= value).count())
     }
 
+    /// Each value's colour; grey for NaN.
+    pub fn paint(&self, values: &[f64]) -> Vec<[u8; 3]> {
+        values.iter().map(|value| self.band(*value).map_or([160; 3], |band| self.colours[band])).collect()
+    }
+
     /// As `#rrggbb`.
     pub fn css_colour(&self, band: usize) -> String {
         let [red, green, blue] = self.colours[band];

@@ -5,12 +5,10 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use anyhow::{Context, Result, ensure};
-use fanlight_session::{Cancelled, Choice, Design, Edit, Monitor, Outcome, REFERENCE_PLUGIN, Session};
+use fanlight_session::{Cancelled, Choice, Design, Edit, Monitor, Outcome, Session};
 use tokio::sync::{Notify, watch};
 
 const MAX_SESSIONS: usize = 64;
-/// Gives the first estimate while the reference plugin starts.
-const PREVIEW_PLUGIN: &str = "tabular";
 
 /// The latest word on a session. A slow follower skips words, but never the last.
 #[derive(Clone)]
@@ -38,7 +36,7 @@ impl Sessions {
         let live = Arc::new(Live {
             number: self.last_number.fetch_add(1, Ordering::Relaxed) + 1,
             session: Session::new(design),
-            plugins: Mutex::new((Choice::default(), Some(Choice::id(PREVIEW_PLUGIN)))),
+            plugins: Mutex::new((Choice::default(), Choice::default().preview())),
             news: watch::Sender::new(None),
             drawable: Mutex::default(),
             changed: Notify::new(),
@@ -94,9 +92,8 @@ impl Live {
 
     /// A change of plugin counts as an edit, so that a revision has one final result.
     pub fn choose(&self, choice: Choice, wants_preview: bool) -> Result<u64> {
-        let is_reference = choice.source == Choice::id(REFERENCE_PLUGIN).source;
-        let mut plugins = lock(&self.plugins);
-        *plugins = (choice, (wants_preview && is_reference).then(|| Choice::id(PREVIEW_PLUGIN)));
+        let (preview, mut plugins) = (choice.preview().filter(|_| wants_preview), lock(&self.plugins));
+        *plugins = (choice, preview);
         self.edit(Vec::new())
     }
 

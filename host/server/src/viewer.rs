@@ -78,19 +78,11 @@ fn local<const N: usize>(corners: [Point; N], origin_m: Point) -> [[f32; 3]; N] 
     corners.map(|corner| std::array::from_fn(|axis| (corner[axis] - origin_m[axis]) as f32))
 }
 
-/// Each sensor's colour under a metric. Grey if the result lacks it.
-pub fn colours(analysis: &Analysis, metric: &str) -> Vec<[u8; 3]> {
-    let values = analysis.metrics.numbers(metric).unwrap_or_default();
-    let scale = Scale::of(metric, values);
-    let colour =
-        |sensor| values.get(sensor).and_then(|value| scale.band(*value)).map_or([160; 3], |band| scale.colours[band]);
-    (0..analysis.sensors.len()).map(colour).collect()
-}
-
 pub fn draw(Outcome { analysis, scene, .. }: &Outcome, wanted: &str) -> Drawing {
     let (plans, origin_m, made) = (Plans::new(scene, analysis), origin_m(analysis), &analysis.provenance);
     let metrics = plans.metrics();
     let metric = if metrics.contains(&wanted) { wanted } else { metrics.first().copied().unwrap_or_default() };
+    let values = analysis.metrics.numbers(metric).unwrap_or_default();
     let by_room = fanlight_session::sensors_by_room(scene);
     let storeys = plans.storey_names().enumerate().map(|(index, name)| {
         let sensors =
@@ -117,7 +109,7 @@ pub fn draw(Outcome { analysis, scene, .. }: &Outcome, wanted: &str) -> Drawing 
         warnings: analysis.warnings.clone(),
         origin_m,
         cells_m: sensor_quads(&analysis.sensors).into_iter().map(|quad| local(quad, origin_m)).collect(),
-        colours: Packed(colours(analysis, metric)),
+        colours: Packed(Scale::of(metric, values).paint(values)),
     }
 }
 

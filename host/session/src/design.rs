@@ -24,6 +24,50 @@ pub struct Files {
     pub config: Option<PathBuf>,
 }
 
+/// All that opens a design: model files or a scene, or neither for an empty one. The last three beat the config.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Origin {
+    pub files: Files,
+    pub scene: Option<Scene>,
+    /// Instead of a config file.
+    pub config: Option<Config>,
+    /// The distance between sensors.
+    pub grid_m: Option<f64>,
+    pub north_deg: Option<f64>,
+    pub transmittance: Option<f64>,
+}
+
+impl Origin {
+    pub fn design(self) -> Result<Design> {
+        let Self { files, scene, config, grid_m, north_deg, transmittance } = self;
+        ensure!(files.models.is_empty() || scene.is_none(), "give model files or a scene, not both");
+        ensure!(files.config.is_none() || config.is_none(), "give a config or a config file, not both");
+        ensure!(files.sensors.is_none() || grid_m.is_none(), "give sensors or a grid, not both");
+        let (from_file, config_input) = files.config.as_deref().map(fanlight_import::read_config).transpose()?.unzip();
+        let config = from_file.or(config).unwrap_or_default();
+        let (design, weather) = rayon::join(
+            || match files.models.is_empty() {
+                true => Design::new(scene.unwrap_or_default(), config),
+                false => Design::read(&files.models, config),
+            },
+            || files.weather.as_deref().map(fanlight_import::read_weather).transpose(),
+        );
+        let (mut design, (weather, weather_input)) = (design?, weather?.unzip());
+        (design.weather, design.weather_input) = (weather.map(Arc::new), weather_input);
+        let (sensors, sensors_input) = files.sensors.as_deref().map(fanlight_import::read_sensors).transpose()?.unzip();
+        design.inputs.extend(sensors_input.into_iter().chain(config_input));
+        let edits = [
+            sensors.map(Edit::SetSensors),
+            grid_m.map(|pitch_m| Edit::SetGrid(Grid { pitch_m: Some(pitch_m), ..design.config.grid })),
+            north_deg.map(|north_deg| Edit::SetNorth(Some(north_deg))),
+            transmittance.map(|transmittance| Edit::SetTransmittance(Some(transmittance))),
+        ];
+        edits.into_iter().flatten().try_for_each(|edit| design.apply(edit))?;
+        Ok(design)
+    }
+}
+
 /// One change to a design.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
@@ -71,24 +115,12 @@ pub struct Design {
 impl Design {
     /// Reads the files. `config` stands in where they name no config file.
     pub fn open(files: &Files, config: Option<Config>) -> Result<Self> {
-        ensure!(files.config.is_none() || config.is_none(), "give a config or a config file, not both");
-        let from_file = files.config.as_deref().map(fanlight_import::read_config).transpose()?;
-        let (from_file, config_input) = from_file.unzip();
-        let config = from_file.or(config).unwrap_or_default();
-        let (model, weather) = rayon::join(
-            || fanlight_import::read_models(&files.models, &without_overrides(&config)),
-            || files.weather.as_deref().map(fanlight_import::read_weather).transpose(),
-        );
-        let ((scene, inputs), (weather, weather_input)) = (model?, weather?.unzip());
-        let mut design =
-            Self { weather: weather.map(Arc::new), weather_input, inputs, ..Self::of_settled(scene, config)? };
-        if let Some(path) = &files.sensors {
-            let (sensors, input) = fanlight_import::read_sensors(path)?;
-            design.apply(Edit::SetSensors(sensors))?;
-            design.inputs.push(input);
-        }
-        design.inputs.extend(config_input);
-        Ok(design)
+        Origin { files: files.clone(), config, ..Origin::default() }.design()
+    }
+
+    fn read(models: &[PathBuf], config: Config) -> Result<Self> {
+        let (scene, inputs) = fanlight_import::read_models(models, &without_overrides(&config))?;
+        Ok(Self { inputs, ..Self::of_settled(scene, config)? })
     }
 
     /// A design from memory, with no weather yet.

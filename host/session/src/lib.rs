@@ -29,7 +29,7 @@ use std::sync::Arc;
 use fanlight_schemas::{Analysis, Scene, Table};
 
 pub use case::Case;
-pub use design::{Design, Edit, Files};
+pub use design::{Design, Edit, Files, Origin};
 pub use fanlight_loader::Source;
 pub use fanlight_sdk::Cancelled;
 pub use glare::{GLARE, measure_glare};

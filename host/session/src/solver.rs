@@ -28,6 +28,11 @@ impl Choice {
     pub fn id(id: &str) -> Self {
         Self { source: Source::Id(id.into()), settings: Settings::new(), fallback: true }
     }
+
+    /// The predictor whose estimate is worth showing while this plugin starts.
+    pub fn preview(&self) -> Option<Self> {
+        (self.source == Source::Id(REFERENCE_PLUGIN.into())).then(|| Self::id("tabular"))
+    }
 }
 
 impl Default for Choice {

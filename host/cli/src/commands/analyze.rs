@@ -6,8 +6,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use fanlight_schemas::Grid;
-use fanlight_session::{Choice, Design, Edit, Files, Monitor, Outcome, REFERENCE_PLUGIN, Session, Source};
+use fanlight_session::{Choice, Design, Files, Monitor, Origin, Outcome, REFERENCE_PLUGIN, Session, Source};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 #[derive(clap::Subcommand)]
@@ -77,19 +76,18 @@ pub fn number_within(least: f64, most: f64) -> impl Fn(&str) -> Result<f64, Stri
 }
 
 impl StudyOptions {
-    pub fn files(&self) -> Files {
-        let (weather, sensors, config) = (self.weather.clone(), self.sensors.clone(), self.config.clone());
-        Files { models: self.models.clone(), weather, sensors, config }
-    }
-
     /// Reads the files and applies the flags, which beat them.
     pub fn design(&self) -> Result<Design> {
-        let mut design = Design::open(&self.files(), None)?;
-        let grid = self.grid.map(|pitch_m| Edit::SetGrid(Grid { pitch_m: Some(pitch_m), ..design.config.grid }));
-        let north = self.north.map(|north_deg| Edit::SetNorth(Some(north_deg)));
-        let transmittance = self.transmittance.map(|transmittance| Edit::SetTransmittance(Some(transmittance)));
-        [grid, north, transmittance].into_iter().flatten().try_for_each(|edit| design.apply(edit))?;
-        Ok(design)
+        let (weather, sensors, config) = (self.weather.clone(), self.sensors.clone(), self.config.clone());
+        let files = Files { models: self.models.clone(), weather, sensors, config };
+        Origin {
+            files,
+            grid_m: self.grid,
+            north_deg: self.north,
+            transmittance: self.transmittance,
+            ..Origin::default()
+        }
+        .design()
     }
 
     pub fn choice(&self) -> Result<Choice> {

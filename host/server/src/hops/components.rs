@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use anyhow::{Context, Result, ensure};
 use fanlight_checks::{Checked, Request};
-use fanlight_report::{room_label, sensor_quads};
+use fanlight_report::{Scale, room_label, sensor_quads};
 use fanlight_schemas::{Analysis, Config, Material, Mesh, Point, Role, Room, Scene, WindowToWallRatio};
 use fanlight_session::{Choice, Design, Edit, Monitor, REFERENCE_PLUGIN, Session};
 use serde_json::{Value, json};
@@ -203,7 +203,7 @@ fn results(analysis: &Analysis, solve: &Solve) -> Result<Outputs> {
     let mesh = fanlight_rhino::Mesh {
         vertices: sensor_quads(&analysis.sensors).into_flattened().into_iter().map(in_units).collect(),
         faces: (0..values.len() as u32).map(|sensor| [0, 1, 2, 3].map(|corner| 4 * sensor + corner)).collect(),
-        colours: crate::viewer::colours(analysis, &metric).into_iter().flat_map(|colour| [colour; 4]).collect(),
+        colours: Scale::of(&metric, values).paint(values).into_iter().flat_map(|colour| [colour; 4]).collect(),
     };
     // A room that was not assessed keeps its place in the list.
     let of_rooms = |name: &str| match analysis.rooms.iter().any(|room| room.metrics.contains_key(name)) {
@@ -224,8 +224,8 @@ fn results(analysis: &Analysis, solve: &Solve) -> Result<Outputs> {
 fn verdicts(Checked { check, analysis, .. }: &Checked) -> Outputs {
     let status = |id: &str| {
         let room = check.rooms.iter().find(|room| room.id == id)?;
-        let misses = room.findings.iter().filter(|finding| !finding.is_met).map(|finding| check.describe(finding));
-        Some(std::iter::once(room.status.words().to_owned()).chain(misses).collect::<Vec<_>>().join("; "))
+        let shortfall = check.shortfall(room);
+        Some(format!("{}{}{shortfall}", room.status.words(), if shortfall.is_empty() { "" } else { ": " }))
     };
     HashMap::from([
         (

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail, ensure};
 use fanlight_loader::{Plugin, Source};
 use fanlight_predict::Prediction;
-use fanlight_session::{Design, Edit, Monitor};
+use fanlight_session::{Edit, Monitor, Origin};
 use serde::Serialize;
 use serde_json::value::RawValue;
 use tokio::sync::mpsc;
@@ -172,13 +172,8 @@ impl Client {
         }
     }
 
-    fn open(&mut self, Open { files, scene, config }: Open) -> Result<SessionState> {
-        let design = match (files, scene) {
-            (Some(_), Some(_)) => bail!("give files or a scene, not both"),
-            (Some(files), None) => Design::open(&files, config)?,
-            (None, scene) => Design::new(scene.unwrap_or_default(), config.unwrap_or_default())?,
-        };
-        let owner = self.shared.sessions.open(design)?;
+    fn open(&mut self, origin: Origin) -> Result<SessionState> {
+        let owner = self.shared.sessions.open(origin.design()?)?;
         let state = state(&owner.0);
         self.sessions.insert(state.session, owner);
         Ok(state)

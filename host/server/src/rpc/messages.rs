@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use fanlight_checks::{Check, Request};
-use fanlight_schemas::{Analysis, Config, Manifest, Scene, Settings, Table};
-use fanlight_session::{Choice, Edit, Files, REFERENCE_PLUGIN};
+use fanlight_schemas::{Analysis, Manifest, Settings, Table};
+use fanlight_session::{Choice, Edit, Origin, REFERENCE_PLUGIN};
 use schemars::{JsonSchema, SchemaGenerator};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -23,15 +23,6 @@ fn reference_plugin() -> String {
 #[derive(Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Nothing {}
-
-/// Without `files` or `scene`, the session starts empty.
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Open {
-    pub files: Option<Files>,
-    pub scene: Option<Scene>,
-    pub config: Option<Config>,
-}
 
 #[derive(Serialize, JsonSchema)]
 pub struct SessionState {
@@ -189,7 +180,7 @@ pub fn json_schema() -> serde_json::Value {
         "methods": {
             "plugins": method::<Nothing, Vec<Manifest>>(types),
             "sessions": method::<Nothing, Vec<SessionState>>(types),
-            "open": method::<Open, SessionState>(types),
+            "open": method::<Origin, SessionState>(types),
             "close": method::<OfSession, Nothing>(types),
             "edit": method::<Edits, SessionState>(types),
             "choose": method::<Choose, SessionState>(types),

@@ -113,7 +113,6 @@ impl<'a> PackedAnalysis<'a> {
             note: result.note.as_deref(),
             metrics: &result.metrics,
         });
-        let room_index: BTreeMap<_, _> = analysis.rooms.iter().map(|result| &result.room.id).zip(0..).collect();
         let metric =
             |name: &'a str| Some((name, analysis.metrics.numbers(name)?.iter().map(|value| *value as f32).collect()));
         Self {
@@ -122,7 +121,7 @@ impl<'a> PackedAnalysis<'a> {
             plugins: &analysis.provenance.plugins,
             rooms: rooms.collect(),
             positions_m: analysis.sensors.iter().map(|sensor| sensor.position_m).collect(),
-            sensor_rooms: analysis.sensors.iter().map(|sensor| *room_index.get(&sensor.room).unwrap_or(&-1)).collect(),
+            sensor_rooms: Packed(analysis.sensor_rooms()),
             answered_by: Packed(analysis.answered_by.clone()),
             metrics: analysis.metrics.columns.iter().filter_map(|column| metric(&column.name)).collect(),
             warnings: &analysis.warnings,
