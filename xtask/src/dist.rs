@@ -11,7 +11,14 @@ use flate2::write::GzEncoder;
 use crate::tools::build_fanlight;
 
 /// Copied as they stand.
-const FILES: [&str; 6] = ["README.md", "LICENSE-MIT", "LICENSE-APACHE", "examples/office.ifc", "examples/room.json", "examples/greensboro.epw"];
+const FILES: [&str; 6] = [
+    "README.md",
+    "LICENSE-MIT",
+    "LICENSE-APACHE",
+    "examples/office.ifc",
+    "examples/room.json",
+    "examples/greensboro.epw",
+];
 
 pub fn make() -> Result<PathBuf> {
     let fanlight = build_fanlight()?;

@@ -43,7 +43,9 @@ const LIVE: &str = "live";
 /// A script whose name starts with `_` only serves the others.
 fn topics() -> Result<Vec<String>> {
     let names = std::fs::read_dir(BENCHMARKS)?.flatten().filter_map(|entry| entry.file_name().into_string().ok());
-    let scripts = names.filter_map(|name| Some(name.strip_suffix(".py")?.replace('_', "-"))).filter(|name| !name.starts_with('-'));
+    let scripts = names
+        .filter_map(|name| Some(name.strip_suffix(".py")?.replace('_', "-")))
+        .filter(|name| !name.starts_with('-'));
     let mut topics: Vec<_> = scripts.chain([LIVE.into()]).collect();
     topics.sort();
     Ok(topics)
@@ -51,12 +53,20 @@ fn topics() -> Result<Vec<String>> {
 
 fn bench(topic: &str, options: &[&str]) -> Result<()> {
     let topics = topics()?;
-    ensure!(topics.iter().any(|known| known == topic), "there is no benchmark {topic:?}; choose from {}", topics.join(", "));
+    ensure!(
+        topics.iter().any(|known| known == topic),
+        "there is no benchmark {topic:?}; choose from {}",
+        topics.join(", ")
+    );
     println!("\n# {topic}");
     if topic == LIVE {
         let models = options.iter().map(std::path::absolute).collect::<Result<Vec<_>, _>>()?;
         return run(cargo().args(["bench", "--workspace", "--bench", LIVE, "--"]).args(models));
     }
     let (fanlight, script) = (build_fanlight()?, format!("{BENCHMARKS}/{}.py", topic.replace('-', "_")));
-    run(Python::with("xtask/benchmarks/requirements.txt")?.command().args([&script, "--fanlight"]).arg(fanlight).args(options))
+    run(Python::with("xtask/benchmarks/requirements.txt")?
+        .command()
+        .args([&script, "--fanlight"])
+        .arg(fanlight)
+        .args(options))
 }

@@ -46,10 +46,12 @@ impl Python {
         let python = Self(match std::env::var_os("PYTHON") {
             Some(path) => path.into(),
             None => {
-                let (system, own) = if cfg!(windows) { ("python", "Scripts/python.exe") } else { ("python3", "bin/python") };
+                let (system, own) =
+                    if cfg!(windows) { ("python", "Scripts/python.exe") } else { ("python3", "bin/python") };
                 let folder = target().join("venv");
                 if !folder.join(own).exists() {
-                    run(Command::new(system).args(["-m", "venv"]).arg(&folder)).context("this needs Python 3.11 or later")?;
+                    run(Command::new(system).args(["-m", "venv"]).arg(&folder))
+                        .context("this needs Python 3.11 or later")?;
                 }
                 folder.join(own)
             }

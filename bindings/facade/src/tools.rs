@@ -1,0 +1,80 @@
+//! The calls that need no session.
+
+use anyhow::{Error, Result};
+use fanlight_loader::{Plugin, Source};
+use fanlight_predict::Prediction;
+use fanlight_schemas::{Massing, Mesh, Outline, Settings, Table};
+use fanlight_sdk::ffi::catch_panic;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+enum Tool {
+    /// Each plugin's manifest.
+    Plugins {},
+    /// A weather file's site and warnings.
+    Weather { path: std::path::PathBuf },
+    /// The `floors` and `height_m` of a room that is drawn as a floor or a solid.
+    Footprint { mesh: Mesh },
+    /// The outlines in which a level cuts a mass.
+    CutFloor { mass: Mesh, z_m: f64 },
+    /// An outline as `vertices_m` and `triangles`.
+    Triangulate { outline: Outline },
+    /// One storey of walls and windows around some outlines.
+    WindowsByRatio {
+        id: String,
+        floors: Vec<Outline>,
+        #[serde(default)]
+        massing: Massing,
+        #[serde(default)]
+        north_deg: f64,
+    },
+    /// A table plugin's columns for some rows, with its summaries.
+    Predict {
+        plugin: String,
+        #[serde(default)]
+        settings: Settings,
+        table: Table,
+    },
+}
+
+/// `request` is an object with one key, the tool's name, such as `{"plugins": {}}`. Gives JSON.
+pub fn tool(request: &str) -> Result<String> {
+    catch_panic(|| Ok(crate::parse::<Tool>(request)?.run()?.to_string()))
+}
+
+impl Tool {
+    fn run(self) -> Result<Value> {
+        Ok(match self {
+            Self::Plugins {} => json!(Plugin::list().into_iter().map(|plugin| plugin.manifest).collect::<Vec<_>>()),
+            Self::Weather { path } => {
+                let mut design = fanlight_session::Design::default();
+                design.apply(fanlight_session::Edit::OpenWeather(path))?;
+                json!(design.weather.map(|weather| json!({"site": weather.site, "warnings": weather.warnings})))
+            }
+            Self::Footprint { mesh } => {
+                mesh.validate().map_err(Error::msg)?;
+                let (floors, height_m) = fanlight_prepare::footprint(mesh.corners());
+                json!({"floors": floors, "height_m": height_m})
+            }
+            Self::CutFloor { mass, z_m } => {
+                mass.validate().map_err(Error::msg)?;
+                json!(fanlight_massing::cut_floor(&mass, z_m))
+            }
+            Self::Triangulate { outline } => {
+                let (vertices_m, triangles) = fanlight_prepare::triangulate(&outline);
+                json!({"vertices_m": vertices_m, "triangles": triangles})
+            }
+            Self::WindowsByRatio { id, floors, massing, north_deg } => {
+                json!(fanlight_massing::windows_by_ratio(&id, &floors, &massing, north_deg)?)
+            }
+            Self::Predict { plugin, settings, table } => {
+                let mut prediction = Prediction::start(&Plugin::open(&Source::Id(plugin))?, &settings)?;
+                let (table, findings) = (prediction.answer(&table)?, prediction.finish()?);
+                let tables: std::collections::BTreeMap<_, _> = findings.tables.into_iter().collect();
+                json!({"table": table, "tables": tables, "warnings": findings.warnings})
+            }
+        })
+    }
+}
