@@ -19,10 +19,10 @@ from pathlib import Path
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
+import _rooms as rooms
 import numpy as np
 import numpy.typing as npt
 import pyradiance
-import rooms
 
 Array = npt.NDArray[np.float64]
 Metrics = dict[str, Array]
@@ -134,7 +134,7 @@ def scale(fanlight: str, work: Path) -> None:
         model = work / f"campus-{room_count}.json"
         if not model.exists():
             # In a process of its own: a child is charged with the memory that its parent holds as it starts.
-            script = f"import json, rooms; print(json.dumps(rooms.campus({room_count}, 2000)))"
+            script = f"import json, _rooms; print(json.dumps(_rooms.campus({room_count}, 2000)))"
             with model.open("w") as file:
                 subprocess.run([sys.executable, "-c", script], cwd=Path(__file__).parent, stdout=file, check=True)
         command = [fanlight, "analyze", str(model), "--weather", str(WEATHER), "--threads", str(threads)]

@@ -56,7 +56,7 @@ pub fn radiance_files(case: &Case) -> Result<BTreeMap<&'static str, String>> {
     let readme = format!(
         "Fanlight {}: a scene for Radiance, in metres, format 1.
 
-The model's point ({x}, {y}, {z}) is the origin, and the model is turned {north_deg} degrees clockwise about it, so
+The model's point ({x}, {y}, {z}) is the origin, and the model is turned {north_deg:.3} degrees clockwise about it, so
 that north is +Y. sensors.pts has the order of Fanlight's sensors.csv. Each glazing unit is one sheet.
 
 The daylight factor of each sensor, in percent:

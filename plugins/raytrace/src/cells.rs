@@ -1,4 +1,4 @@
-//! Pools the rays of one bounce that land near each other on surfaces that face the same way.
+//! Pools the rays of one bounce that land near each other on surfaces that lie in one plane.
 //!
 //! A cell's light is found at a few of its own rays' landing points, drawn by importance. So the cluster's total is
 //! that of plain path tracing, no cell ever looks from behind a wall, and a cell's size only blurs the light a little
@@ -23,13 +23,13 @@ pub struct Grid {
 }
 
 impl Grid {
-    /// `kinds` keeps apart what must not be pooled; it is under 256. No key is 0.
+    ///  `kinds` keeps apart what must not be pooled. No key is 0.
     #[inline(always)]
     pub fn keys<S: Simd>(&self, points_m: &Vectors<S>, distances_m: f32x16<S>, kinds: u32x16<S>) -> u32x16<S> {
         let growth = (distances_m * (self.angle / self.least_size_m)).max(1.0);
         let power_of_two = growth.bitcast::<u32x16<S>>() & 0x7F80_0000;
         let per_m = (power_of_two.bitcast::<f32x16<S>>() * self.least_size_m).recip();
-        let mut keys = ((power_of_two >> 15) | kinds) * SCATTER[3];
+        let mut keys = ((power_of_two >> 20) + kinds) * SCATTER[3];
         for (axis, scatter) in SCATTER[..3].iter().enumerate() {
             let index: i32x16<S> = points_m.0[axis].mul_add(per_m, self.offset[axis]).floor().to_int();
             keys += index.cast_unsigned() * *scatter;
@@ -50,15 +50,15 @@ pub struct CellTable {
 impl CellTable {
     /// Empties it, with room for about this many.
     pub fn reset(&mut self, expected: usize) {
-        let size = (4 * expected).next_power_of_two().max(64);
+        let size = (8 * expected).next_power_of_two().max(64);
         self.slots.clear();
         self.slots.resize(size, (0, 0));
         (self.shift, self.count) = (32 - size.trailing_zeros(), 0);
     }
 
-    /// The number of the key's cell, which is `next` if it is new.
+    /// The number of the key's cell, which is taken from `next` if it is new.
     #[inline(always)]
-    pub fn number(&mut self, key: u32, next: u32) -> u32 {
+    pub fn number(&mut self, key: u32, next: &mut u32) -> u32 {
         let mut at = (key >> self.shift) as usize;
         loop {
             match self.slots[at] {
@@ -67,20 +67,20 @@ impl CellTable {
                 _ => at = (at + 1) & (self.slots.len() - 1),
             }
         }
-        self.slots[at] = (key, next);
-        self.count += 1;
-        if 3 * self.count > self.slots.len() {
+        self.slots[at] = (key, *next);
+        (self.count, *next) = (self.count + 1, *next + 1);
+        if 4 * self.count > self.slots.len() {
             self.grow();
         }
-        next
+        *next - 1
     }
 
     #[cold]
     fn grow(&mut self) {
         let old = std::mem::take(&mut self.slots);
-        self.reset(old.len());
-        for (key, number) in old.into_iter().filter(|(key, _)| *key != 0) {
-            self.number(key, number);
+        self.reset(old.len() / 2);
+        for (key, mut number) in old.into_iter().filter(|(key, _)| *key != 0) {
+            self.number(key, &mut number);
         }
     }
 }

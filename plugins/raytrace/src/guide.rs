@@ -7,14 +7,14 @@ use crate::model::Side;
 
 const PLACE_SIZE_M: f32 = 1.5;
 
-/// A cube of space, a way of facing, and whether it is seen through an odd number of windows.
+/// A cube of space, a plane in it, and whether it is seen through an odd number of windows.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Place(u64);
 
 impl Place {
     pub fn of(position_m: Vec3, side: &Side, is_beyond_glass: bool) -> Self {
         let cube = (position_m / PLACE_SIZE_M + 32_768.37).to_array().map(|index| u64::from(index as u16));
-        Self(cube[0] << 40 | cube[1] << 24 | cube[2] << 8 | u64::from(side.facing) << 1 | u64::from(is_beyond_glass))
+        Self((cube[0] << 48 | cube[1] << 32 | cube[2] << 16) ^ u64::from(side.code) << 1 | u64::from(is_beyond_glass))
     }
 
     fn zone(self) -> usize {

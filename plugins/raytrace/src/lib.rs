@@ -10,6 +10,7 @@ mod cluster;
 mod gather;
 mod guide;
 mod model;
+mod openings;
 mod portals;
 mod sampling;
 mod solve;
@@ -80,10 +81,3 @@ impl Plugin for Raytrace {
 
 #[cfg(feature = "export")]
 fanlight_sdk::export!(Raytrace);
-
-pub(crate) fn knob(index: usize, default: f32) -> f32 {
-    static KNOBS: std::sync::LazyLock<Vec<Option<f32>>> = std::sync::LazyLock::new(|| {
-        (0..32).map(|i| std::env::var(format!("K{i}")).ok().and_then(|v| v.parse().ok())).collect()
-    });
-    KNOBS[index].unwrap_or(default)
-}

@@ -1,8 +1,16 @@
 //! What is kept of a building while its geometry stays the same.
 
+use std::hash::BuildHasher;
+
 use fanlight_rays::{Facet, Tracer, Tree};
 use fanlight_sdk::{Study, abi};
 use glam::Vec3;
+use rustc_hash::FxBuildHasher;
+
+/// Narrower facets are pooled with any that face their way. Wider ones are pooled only within their own plane, since
+/// a sill and the floor below it are lit very differently.
+const DETAIL_M: f32 = 0.03;
+const PLANE_STEP_M: f32 = 0.08;
 
 /// One side of a facet, as light that arrives on it finds it.
 #[derive(Clone, Copy)]
@@ -11,12 +19,23 @@ pub struct Side {
     pub normal: Vec3,
     pub reflectance: f32,
     pub diffuse_transmittance: f32,
-    /// Which of 26 ways it roughly faces.
-    pub facing: u8,
-    /// Whether it reflects some light as a mirror does.
-    pub is_glossy: bool,
+    /// The same for sides that may be pooled, but for the flags in its two lowest bits.
+    pub code: u32,
     pub surface: u32,
     pub window_group: u32,
+}
+
+impl Side {
+    /// It reflects some light as a mirror does.
+    pub const GLOSSY: u32 = 1;
+    /// It scatters some light through.
+    pub const DIFFUSING: u32 = 2;
+}
+
+/// Which of 26 ways a unit vector roughly points.
+fn facing(normal: Vec3) -> u8 {
+    let third = |v: f32| u8::from(v > -0.4) + u8::from(v > 0.4);
+    9 * third(normal.x) + 3 * third(normal.y) + third(normal.z)
 }
 
 pub struct Model {
@@ -47,14 +66,20 @@ impl Model {
 fn add_sides(sides: &mut Vec<Side>, study: &Study, tree: &Tree) {
     for (facet, index) in tree.facets().iter().zip(0..) {
         let surface = &study.surfaces[facet.surface as usize];
+        let [a, b, c, d] = facet.corners_m;
+        let length_m = a.distance(c).max(b.distance(d)).max(b.distance(c));
+        let is_detail = (c - a).cross(d - b).length() < 2.0 * DETAIL_M * length_m;
+        let is_glossy = surface.kind == abi::FL_GLASS || surface.specular_reflectance > 0.0;
+        let flags =
+            u32::from(is_glossy) * Side::GLOSSY + u32::from(surface.diffuse_transmittance > 0.0) * Side::DIFFUSING;
         sides.extend([tree.normal(index), -tree.normal(index)].map(|normal| {
-            let third = |v: f32| u8::from(v > -0.4) + u8::from(v > 0.4);
+            // The odd fraction keeps round dimensions off the steps.
+            let plane = (!is_detail).then(|| (normal.dot(a) / PLANE_STEP_M + 0.371).floor() as i32);
             Side {
                 normal,
                 reflectance: surface.reflectance(normal.z),
                 diffuse_transmittance: surface.diffuse_transmittance,
-                facing: 9 * third(normal.x) + 3 * third(normal.y) + third(normal.z),
-                is_glossy: surface.kind == abi::FL_GLASS || surface.specular_reflectance > 0.0,
+                code: (FxBuildHasher.hash_one((facing(normal), plane)) as u32) << 2 | flags,
                 surface: facet.surface,
                 window_group: surface.window_group,
             }

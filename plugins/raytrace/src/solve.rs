@@ -13,33 +13,41 @@ use rand_pcg::Pcg32;
 use crate::cells::Grid;
 use crate::gather::{Gathered, Patches};
 use crate::guide::Guide;
-use crate::knob;
+
 use crate::model::Model;
-use crate::portals::{Portals, Survey};
+use crate::openings::Survey;
+use crate::portals::Portals;
 use crate::tally::{Mean, Sums, relative_errors};
 use crate::trace::{Record, Trace};
 use crate::walk::{Effort, Walk};
 
 /// The root mean square of a cluster's relative standard errors at which it is done.
-const TARGET_ERROR: f32 = 0.012;
+const TARGET_ERROR: f32 = 0.015;
 /// A sensor with less of the open sky's light than this is never near a threshold, and may have a larger relative error.
 const DIM: f32 = 0.01 * PI;
 /// Sensors are weighed as if none had less.
 const DARK: f32 = 1e-4 * PI;
+/// What pooling adds to the error, in rounds of the usual size. All rounds share it, so their spread cannot show it.
+const POOLING_ERROR: f32 = 0.005;
 const ROUGH_ROUNDS: usize = 2;
 const LEAST_ROUNDS: usize = 6;
 /// The most that a cluster may cost at the usual error, in rounds of the usual size.
-const MOST_EFFORT: f32 = 400.0;
+const MOST_EFFORT: f32 = 600.0;
 /// The largest round, likewise. It bounds memory and the wait for a cancellation.
 const LARGEST_ROUND: f32 = 16.0;
 
 /// Buffers that outlive a cluster.
-#[derive(Default)]
 pub struct Scratch {
     record: Record,
     walk: Walk,
     all: Gathered,
     of_group: Gathered,
+}
+
+impl Default for Scratch {
+    fn default() -> Self {
+        Self { record: Record::new(), walk: Walk::default(), all: Gathered::default(), of_group: Gathered::default() }
+    }
 }
 
 /// What the clusters of one study share.
@@ -64,7 +72,7 @@ struct Cluster {
     importances: Vec<f32>,
     /// By sensor, under the uniform sky.
     light: Vec<Mean>,
-    /// By sensor, under each of the measures.
+    /// Under each of the measures, by sensor.
     measured: Vec<Vec<Mean>>,
     sums: Sums,
 }
@@ -97,12 +105,12 @@ impl<'a> Job<'a> {
         between_rounds: &dyn Fn() -> Result<()>,
     ) -> Result<Light> {
         let mut cluster = Cluster::new(self, indices);
-        let target = knob(5, TARGET_ERROR) * self.study.conditions.error_scale.clamp(0.02, 10.0);
-        let precision = (knob(5, TARGET_ERROR) / target).powi(2);
-        let mut size = if is_rough { 0.5 } else { precision.clamp(0.25, LARGEST_ROUND) };
+        let error_scale = self.study.conditions.error_scale.clamp(0.02, 10.0);
+        let (target, precision) = (TARGET_ERROR * error_scale, error_scale.powi(-2));
+        let mut size = if is_rough { 0.7 } else { precision.clamp(0.25, LARGEST_ROUND) };
 
         // The first rays only find the windows and the light.
-        self.round(&mut cluster, scratch, size * knob(6, 0.4), true);
+        self.round(&mut cluster, scratch, size * 0.5, true);
         cluster.portals = Portals::new(self.model, &cluster.survey);
         dispatch!(Level::new(), simd => cluster.learn(simd, self, scratch, None));
         let mut is_surveying = true;
@@ -116,7 +124,7 @@ impl<'a> Job<'a> {
             if is_rough && count == ROUGH_ROUNDS {
                 break;
             }
-            if count >= knob(7, LEAST_ROUNDS as f32) as usize {
+            if count >= LEAST_ROUNDS {
                 let spent = cluster.sums.weight;
                 let needed = (spent * cluster.variance() / (target * target)).min(MOST_EFFORT * precision);
                 if needed <= spent {
@@ -128,39 +136,26 @@ impl<'a> Job<'a> {
                 }
             }
         }
-        if knob(8, 0.0) > 0.0 {
-            eprintln!(
-                "sensors {} effort {} size {size} error {:.4} light {:.4} nodes {} links {} escapes {}",
-                indices.len(),
-                cluster.sums.weight,
-                cluster.variance().sqrt(),
-                cluster.light[0].value / PI,
-                scratch.record.importances.len(),
-                scratch.record.links.len(),
-                scratch.record.escapes.len()
-            );
-        }
-        Ok(self.light(indices, &cluster))
+        Ok(self.light(indices, &cluster, POOLING_ERROR / size.sqrt()))
     }
 
-    /// `size` is in rounds of the usual size.
     fn round(&self, cluster: &mut Cluster, scratch: &mut Scratch, size: f32, is_surveying: bool) {
         let Cluster { sensors, random, survey, portals, guide, importances, .. } = cluster;
-        let count = sensors.len() as f32;
-        // Where few sensors share the cost of the reflected light, their own rays are cheap beside it.
-        let own = size * (1.0 + knob(9, 16.0) / count);
-        let effort = Effort {
-            packets: [knob(10, 8.0), knob(11, 3.0)].map(|packets| (packets * own).round().max(1.0) as u32),
-            points: size * (knob(12, 200.0) + knob(13, 3.0) * count),
-            cell_m: knob(14, 0.7) / size.powf(0.25),
-        };
         let (record, survey) = (&mut scratch.record, is_surveying.then_some(survey));
-        let mut trace = Trace { model: self.model, dome: self.dome, grid: Grid::default(), record, random, survey };
-        scratch.walk.run(&mut trace, portals, guide, sensors, importances, effort);
+        let mut trace = Trace {
+            model: self.model,
+            dome: self.dome,
+            grid: Grid::default(),
+            is_by_group: self.study.is_by_window_group(),
+            record,
+            random,
+            survey,
+        };
+        scratch.walk.run(&mut trace, portals, guide, sensors, importances, Effort::new(size, sensors.len()));
         scratch.all.gather(&scratch.record);
     }
 
-    fn light(&self, indices: &[u32], cluster: &Cluster) -> Light {
+    fn light(&self, indices: &[u32], cluster: &Cluster, pooling_error: f32) -> Light {
         let is_by_group = self.study.is_by_window_group();
         let (mut beams, mut hits, mut ends) = (self.suns.beams(), Vec::<(SunHit, u32)>::new(), vec![0]);
         let mut groups: BTreeSet<u32> = cluster.sums.groups.keys().copied().chain([NONE]).collect();
@@ -176,7 +171,7 @@ impl<'a> Job<'a> {
         light.sun.reserve(hits.len());
         let mut sun = vec![];
         for (position, (index, error)) in indices.iter().zip(relative_errors(&cluster.measured)).enumerate() {
-            light.push_sensor(*index, error);
+            light.push_sensor(*index, error.hypot(pooling_error));
             for group in &groups {
                 let sums = cluster.sums.groups.get(group);
                 let mean =
@@ -210,7 +205,7 @@ impl Cluster {
             guide: Guide::default(),
             importances: vec![10.0 / sensors.len() as f32; sensors.len()],
             light: vec![Mean::default(); sensors.len()],
-            measured: vec![vec![Mean::default(); job.measures.len()]; sensors.len()],
+            measured: vec![vec![Mean::default(); sensors.len()]; job.measures.len()],
             sums: Sums::default(),
             sensors,
         }
@@ -230,8 +225,8 @@ impl Cluster {
             let light = direct.under(simd, &job.uniform) + reflected.under(simd, &job.uniform);
             if let Some(weight) = weight {
                 self.light[sensor].add(light, weight);
-                for (mean, [sky, with_sun]) in self.measured[sensor].iter_mut().zip(&job.measures) {
-                    mean.add(direct.under(simd, sky) + reflected.under(simd, with_sun), weight);
+                for (means, [sky, with_sun]) in self.measured.iter_mut().zip(&job.measures) {
+                    means[sensor].add(direct.under(simd, sky) + reflected.under(simd, with_sun), weight);
                 }
             }
             lights.push(if weight.is_some() { self.light[sensor].value } else { light });
@@ -243,7 +238,9 @@ impl Cluster {
             return self.sums.add(NONE, all, count, weight);
         }
         let mut groups = BTreeSet::from([NONE]);
-        groups.extend(record.escapes.iter().chain(&record.links).map(|link| link.group).filter(|group| *group != NONE));
+        groups.extend(
+            record.escapes.iter().chain(&record.links).flat_map(|links| links.groups).filter(|group| *group != NONE),
+        );
         for group in groups {
             of_group.gather_group(record, all, group);
             self.sums.add(group, of_group, count, weight);

@@ -32,18 +32,21 @@ impl Mean {
     }
 }
 
-/// Each sensor's standard error as a share of its light, averaged over the skies that it was measured under.
+/// Each sensor's standard error as a share of its light, under whichever of the measuring skies makes it largest.
 ///
 /// A few rounds tell little of one sensor's spread, so each is drawn towards what is typical of the cluster.
-pub fn relative_errors(by_sensor: &[Vec<Mean>]) -> Vec<f32> {
+pub fn relative_errors(by_sky: &[Vec<Mean>]) -> Vec<f32> {
     const TYPICAL_WEIGHT: f32 = 4.0;
-    let own = |means: &Vec<Mean>| means.iter().map(Mean::relative_variance).sum::<f32>() / means.len() as f32;
-    let typical = by_sensor.iter().map(own).sum::<f32>() / by_sensor.len() as f32;
-    let blended = |means: &Vec<Mean>| {
-        let freedom = means[0].count - 1.0;
-        ((freedom * own(means) + TYPICAL_WEIGHT * typical) / (freedom + TYPICAL_WEIGHT)).sqrt()
-    };
-    by_sensor.iter().map(blended).collect()
+    let mut errors = vec![0.0f32; by_sky[0].len()];
+    for sensors in by_sky {
+        let typical = sensors.iter().map(Mean::relative_variance).sum::<f32>() / sensors.len() as f32;
+        for (error, mean) in errors.iter_mut().zip(sensors) {
+            let freedom = mean.count - 1.0;
+            let variance = (freedom * mean.relative_variance() + TYPICAL_WEIGHT * typical) / (freedom + TYPICAL_WEIGHT);
+            *error = error.max(variance.sqrt());
+        }
+    }
+    errors
 }
 
 /// The weighted sum of the rounds' coefficients.

@@ -2,32 +2,49 @@
 
 use std::f32::consts::PI;
 
-use fanlight_rays::{Hits, LANES, Packet, Vectors, lanes_of};
+use fanlight_rays::{Hits, LANES, Packet, Split, Vectors, lanes_of};
 use fanlight_sdk::NONE;
 use fanlight_sky::Dome;
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, mask32x16, u32x16};
 use glam::Vec3;
-use rand::RngExt;
+
 use rand_pcg::Pcg32;
 
 use crate::cells::{CellTable, Grid};
-use crate::model::Model;
-use crate::portals::Survey;
+use crate::model::{Model, Side};
+use crate::openings::Survey;
+use crate::sampling::Shift;
 
 /// The luminance that a survey takes any surface to have, over the sky's.
 const SURFACE_LUMINANCE: f32 = 0.1;
 
-/// Node `from` receives `weight` times the illuminance of node `to`, or times the luminance of patch `to`.
+/// In each lane, node `from` receives its weight times the illuminance of node `to`, or the luminance of patch `to`.
+/// A lane with no link has no weight, and leads to 0.
 ///
 /// Nodes are each sensor's direct light, then each sensor's reflected light, then the cells, bounce by bounce.
 #[derive(Clone, Copy)]
-pub struct Link {
-    pub from: u32,
-    pub to: u32,
-    pub weight: f32,
+#[repr(align(64))]
+pub struct Links {
+    pub from: [u32; LANES],
+    pub to: [u32; LANES],
+    pub weights: [f32; LANES],
     /// The first window group on the way, or [`NONE`].
-    pub group: u32,
+    pub groups: [u32; LANES],
+}
+
+/// Where the links of one packet ended.
+#[repr(align(64))]
+pub struct Landings {
+    positions_m: [[f32; LANES]; 3],
+    sides_and_zones: [u32; LANES],
+}
+
+impl Landings {
+    pub fn lane(&self, lane: usize) -> Landing {
+        let [x, y, z] = &self.positions_m;
+        Landing { position_m: Vec3::new(x[lane], y[lane], z[lane]), side_and_zone: self.sides_and_zones[lane] }
+    }
 }
 
 /// A point that rays start from.
@@ -43,6 +60,9 @@ pub struct Rays<S: Simd> {
     pub packet: Packet<S>,
     /// The share of its node's illuminance that each stands for.
     pub weights: f32x16<S>,
+    /// A mirrored ray with less weight than this may be dropped.
+    pub least_weights: f32x16<S>,
+
     pub nodes: u32x16<S>,
     /// The nodes that take the sky's light from them: a sensor has one for unreflected light.
     pub sky_nodes: u32x16<S>,
@@ -57,6 +77,7 @@ struct Stray {
     origin_m: Vec3,
     direction: Vec3,
     weight: f32,
+    least_weight: f32,
     node: u32,
     zone: u32,
     group: u32,
@@ -66,23 +87,33 @@ struct Stray {
 #[derive(Default)]
 pub struct Record {
     /// To cells, in order of bounce.
-    pub links: Vec<Link>,
+    pub links: Vec<Links>,
     /// To patches.
-    pub escapes: Vec<Link>,
-    /// Where each link of the latest bounce ended.
-    pub landings: Vec<Landing>,
+    pub escapes: Vec<Links>,
+    /// For the links of the latest bounce.
+    pub landings: Vec<Landings>,
     /// By node: how much its illuminance adds to the cluster's light.
     pub importances: Vec<f32>,
     pub cells: CellTable,
     strays: Vec<Stray>,
-    /// The lanes and sides of the windows that the current packet has met, with the weight before and after.
+    /// The lanes and sides of the windows that the current packet has met, with the weight that met them.
     crossings: Vec<(usize, u32, f32)>,
+}
+
+impl Record {
+    /// With room for a usual round. Memory costs nothing until it is written, but growing would write it twice.
+    pub fn new() -> Self {
+        const PACKETS: usize = 8192;
+        let (links, escapes) = (Vec::with_capacity(PACKETS), Vec::with_capacity(PACKETS));
+        Self { links, escapes, landings: Vec::with_capacity(PACKETS), ..Self::default() }
+    }
 }
 
 pub struct Trace<'a> {
     pub model: &'a Model,
     pub dome: Dome,
     pub grid: Grid,
+    pub is_by_group: bool,
     pub record: &'a mut Record,
     pub random: &'a mut Pcg32,
     /// Filled in if there is one.
@@ -115,11 +146,12 @@ impl Trace<'_> {
         }
         let escaped = active & !solid.found();
         if escaped.any_true() {
-            let (patches, weights) = (self.dome.patches(simd, rays.packet.directions.0), rays.weights * PI);
-            for lane in lanes_of(escaped) {
-                let (from, group) = (rays.sky_nodes[lane], rays.groups[lane]);
-                self.record.escapes.push(Link { from, to: patches[lane], weight: weights[lane], group });
-            }
+            self.record.escapes.push(Links {
+                from: rays.sky_nodes.to_array(),
+                to: self.dome.patches(simd, rays.packet.directions.0).to_array(),
+                weights: escaped.select(rays.weights * PI, f32x16::splat(simd, 0.0)).to_array(),
+                groups: rays.groups.to_array(),
+            });
         }
         if let Some(survey) = &mut self.survey {
             for (lane, side, weight) in self.record.crossings.drain(..) {
@@ -135,101 +167,137 @@ impl Trace<'_> {
     /// Takes the rays through the clear facets that they have met.
     #[inline(always)]
     fn cross<S: Simd>(&mut self, simd: S, rays: &mut Rays<S>, hits: &Hits<S>) {
-        let sides = self.meet(simd, rays, hits, self.model.first_clear_side);
-        let (mut shares, mut groups) = ([1.0; LANES], [NONE; LANES]);
-        for lane in lanes_of(hits.found()) {
-            let side = &self.model.sides[sides[lane] as usize];
-            shares[lane] = self.model.tracer.pane(side.surface).split(hits.cosines[lane]).transmitted;
-            groups[lane] = side.window_group;
-            if self.survey.is_some() {
-                self.record.crossings.push((lane, sides[lane], rays.weights[lane]));
+        let (sides, shares) = self.meet(simd, rays, hits, self.model.first_clear_side);
+        if self.survey.is_some() {
+            self.record.crossings.extend(lanes_of(hits.found()).map(|lane| (lane, sides[lane], rays.weights[lane])));
+        }
+        if self.is_by_group {
+            for lane in lanes_of(hits.found() & rays.groups.simd_eq(NONE)) {
+                rays.groups[lane] = self.model.sides[sides[lane] as usize].window_group;
             }
         }
-        rays.weights *= f32x16::load_array(simd, shares);
-        rays.groups = rays.groups.simd_eq(NONE).select(u32x16::load_array(simd, groups), rays.groups);
+        rays.weights = hits.found().select(rays.weights * shares, rays.weights);
         rays.zones = hits.found().select(rays.zones ^ 1, rays.zones);
         rays.packet.pass(simd, hits);
     }
 
-    /// Scatters the rays at the facets that they have met, and gives the sides that they met.
+    /// Scatters the rays at the facets that they have met. Gives the sides, and the shares that pass straight through.
     #[inline(always)]
-    fn meet<S: Simd>(&mut self, simd: S, rays: &Rays<S>, hits: &Hits<S>, first_side: u32) -> u32x16<S> {
+    fn meet<S: Simd>(&mut self, simd: S, rays: &Rays<S>, hits: &Hits<S>, first_side: u32) -> (u32x16<S>, f32x16<S>) {
         let (packet, none) = (&rays.packet, u32x16::splat(simd, 0));
         let sides = (hits.facets << 1) + hits.cosines.simd_gt(0.0).select(none + 1, none) + first_side;
         let sides = hits.found().select(sides, none);
-        let (mut reflectances, mut facings, mut glossy, mut diffusing) = ([0.0; LANES], [0; LANES], 0, 0);
+        let (mut reflectances, mut codes) = ([0.0; LANES], [0; LANES]);
         for lane in 0..LANES {
             let side = &self.model.sides[sides[lane] as usize];
-            (reflectances[lane], facings[lane]) = (side.reflectance, u32::from(side.facing));
-            glossy |= u64::from(side.is_glossy) << lane;
-            diffusing |= u64::from(side.diffuse_transmittance > 0.0) << lane;
+            (reflectances[lane], codes[lane]) = (side.reflectance, side.code);
         }
+        let (weights, codes) = (rays.weights * f32x16::load_array(simd, reflectances), u32x16::load_array(simd, codes));
         // Stepping back along the ray, not out along the normal, cannot cross another surface in a corner.
         let clearances_m = Packet::clearances_m(packet.origins_m.largest_coordinate() + hits.distances_m);
         let steps_m = (clearances_m / hits.cosines.abs()).min(hits.distances_m * 0.5);
         let met = hits.found() & hits.distances_m.simd_gt(clearances_m * 0.25);
         let points_m = packet.origins_m.moved(&packet.directions, hits.distances_m - steps_m);
-        let (weights, facings) =
-            (rays.weights * f32x16::load_array(simd, reflectances), u32x16::load_array(simd, facings));
-        let keys = self.grid.keys(&points_m, hits.distances_m, (facings << 1) | rays.zones);
-        for lane in lanes_of(met & weights.simd_gt(0.0)) {
-            let landing =
-                Landing { position_m: points_m.lane(lane), side_and_zone: sides[lane] << 1 | rays.zones[lane] };
-            self.land(rays.nodes[lane], keys[lane], weights[lane], rays.groups[lane], landing);
+
+        let landed = met & weights.simd_gt(0.0);
+        if landed.any_true() {
+            let keys = self.grid.keys(&points_m, hits.distances_m, (codes & !3) | rays.zones);
+            self.land(landed, rays, keys, weights, &points_m, (sides << 1) | rays.zones);
         }
-        for lane in lanes_of(met & mask32x16::from_bitmask(simd, glossy)) {
-            let (side, direction) = (&self.model.sides[sides[lane] as usize], packet.directions.lane(lane));
-            let reflected = self.model.tracer.pane(side.surface).split(hits.cosines[lane]).reflected;
-            // Weak reflections are followed now and then, at full weight.
-            let chance = reflected.min(0.95);
-            if self.random.random::<f32>() < chance {
-                self.record.strays.push(Stray {
-                    origin_m: points_m.lane(lane),
-                    direction: direction.reflect(side.normal),
-                    weight: rays.weights[lane] * reflected / chance,
-                    node: rays.nodes[lane],
-                    zone: rays.zones[lane],
-                    group: rays.groups[lane],
-                });
-            }
-        }
-        let diffusing = met & mask32x16::from_bitmask(simd, diffusing);
+        let diffusing = met & (codes & Side::DIFFUSING).simd_ne(0);
         if diffusing.any_true() {
             let beyond_m = packet.origins_m.moved(&packet.directions, hits.distances_m + steps_m);
-            // The far side faces the opposite way.
-            let keys = self.grid.keys(&beyond_m, hits.distances_m, ((none + 26 - facings) << 1) | (rays.zones ^ 1));
-            for lane in lanes_of(diffusing) {
-                let side_and_zone = (sides[lane] ^ 1) << 1 | (rays.zones[lane] ^ 1);
-                let landing = Landing { position_m: beyond_m.lane(lane), side_and_zone };
-                self.diffuse_through(rays.nodes[lane], keys[lane], rays.weights[lane], rays.groups[lane], landing);
+            let keys = self.grid.keys(&beyond_m, hits.distances_m, (codes & !3) | (rays.zones ^ 3));
+            let through = self.diffused(rays, diffusing, sides);
+            self.land(diffusing, &through, keys, through.weights, &beyond_m, ((sides << 1) | rays.zones) ^ 3);
+        }
+
+        let has_pane = if first_side == self.model.first_clear_side {
+            hits.found()
+        } else {
+            (codes & Side::GLOSSY).simd_ne(0) & met
+        };
+        let (mut transmitted, mut reflected) = ([0.0; LANES], [0.0; LANES]);
+        if has_pane.any_true() {
+            for lane in lanes_of(has_pane) {
+                let pane = self.model.tracer.pane(self.model.sides[sides[lane] as usize].surface);
+                Split { transmitted: transmitted[lane], reflected: reflected[lane] } = pane.split(hits.cosines[lane]);
+            }
+            let weights = met.select(rays.weights * f32x16::load_array(simd, reflected), f32x16::splat(simd, 0.0));
+            self.mirror(simd, rays, weights, &points_m, sides);
+        }
+        (sides, f32x16::load_array(simd, transmitted))
+    }
+
+    /// Queues the mirrored rays. Weak ones are followed now and then, with more weight.
+    #[inline(always)]
+    fn mirror<S: Simd>(
+        &mut self,
+        simd: S,
+        rays: &Rays<S>,
+        weights: f32x16<S>,
+        points_m: &Vectors<S>,
+        sides: u32x16<S>,
+    ) {
+        // Under 1, so that no ray is caught between two mirrors for ever.
+        let chances = (weights / rays.least_weights).min(0.98);
+        let [_, luck] = Shift::random(self.random).points(simd, 0, 1);
+        for lane in lanes_of(luck.simd_lt(chances)) {
+            self.record.strays.push(Stray {
+                origin_m: points_m.lane(lane),
+                direction: rays.packet.directions.lane(lane).reflect(self.model.sides[sides[lane] as usize].normal),
+                weight: weights[lane] / chances[lane],
+                least_weight: rays.least_weights[lane],
+                node: rays.nodes[lane],
+                zone: rays.zones[lane],
+                group: rays.groups[lane],
+            });
+        }
+    }
+
+    /// The rays with the weights and groups that they have once scattered through the sides that they have met.
+    #[inline(always)]
+    fn diffused<S: Simd>(&mut self, rays: &Rays<S>, lanes: mask32x16<S>, sides: u32x16<S>) -> Rays<S> {
+        let mut through = *rays;
+        for lane in lanes_of(lanes) {
+            let side = &self.model.sides[sides[lane] as usize];
+            through.weights[lane] *= side.diffuse_transmittance;
+            if self.is_by_group && rays.groups[lane] == NONE {
+                through.groups[lane] = side.window_group;
+            }
+            if let Some(survey) = &mut self.survey {
+                let (view, importance) =
+                    (survey.entry(sides[lane]).or_default(), self.record.importances[rays.nodes[lane] as usize]);
+                view.importance += importance * rays.weights[lane];
+                view.light += importance * through.weights[lane];
             }
         }
-        sides
+        through
     }
 
-    fn diffuse_through(&mut self, node: u32, key: u32, weight: f32, group: u32, landing: Landing) {
-        let near_side = (landing.side_and_zone >> 1) ^ 1;
-        let side = &self.model.sides[near_side as usize];
-        if let Some(survey) = &mut self.survey {
-            let (view, importance) = (survey.entry(near_side).or_default(), self.record.importances[node as usize]);
-            view.importance += importance * weight;
-            view.light += importance * weight * side.diffuse_transmittance * 0.7;
-        }
-        let group = if group == NONE { side.window_group } else { group };
-        self.land(node, key, weight * side.diffuse_transmittance, group, landing);
-    }
-
+    /// Links the rays to the cells with these keys.
     #[inline(always)]
-    fn land(&mut self, from: u32, key: u32, weight: f32, group: u32, landing: Landing) {
+    fn land<S: Simd>(
+        &mut self,
+        lanes: mask32x16<S>,
+        rays: &Rays<S>,
+        keys: u32x16<S>,
+        weights: f32x16<S>,
+        points_m: &Vectors<S>,
+        sides_and_zones: u32x16<S>,
+    ) {
         let Record { links, landings, importances, cells, .. } = &mut *self.record;
-        let to = cells.number(key, importances.len() as u32);
-        let importance = importances[from as usize] * weight;
-        match importances.get_mut(to as usize) {
-            Some(sum) => *sum += importance,
-            None => importances.push(importance),
+        let (mut numbers, mut next) = ([0; LANES], importances.len() as u32);
+        for lane in lanes_of(lanes) {
+            numbers[lane] = cells.number(keys[lane], &mut next);
         }
-        links.push(Link { from, to, weight, group });
-        landings.push(landing);
+        importances.resize(next as usize, 0.0);
+        landings.push(Landings {
+            positions_m: [points_m.0[0].to_array(), points_m.0[1].to_array(), points_m.0[2].to_array()],
+            sides_and_zones: sides_and_zones.to_array(),
+        });
+        let weights = lanes.select(weights, f32x16::splat(weights.token(), 0.0)).to_array();
+        links.push(Links { from: rays.nodes.to_array(), to: numbers, weights, groups: rays.groups.to_array() });
     }
 
     /// Follows the mirrored rays that are waiting, and any that they give rise to, until fewer than `least` are left.
@@ -237,14 +305,16 @@ impl Trace<'_> {
     pub fn follow_strays<S: Simd>(&mut self, simd: S, least: usize) {
         while self.record.strays.len() >= least {
             let (mut origins, mut directions) = ([[0.0; LANES]; 3], [[1.0; LANES]; 3]);
-            let (mut weights, mut far_m) = ([0.0; LANES], [Packet::<S>::IDLE_M; LANES]);
+            let (mut weights, mut least_weights, mut far_m) =
+                ([0.0; LANES], [1.0; LANES], [Packet::<S>::IDLE_M; LANES]);
             let (mut nodes, mut zones, mut groups) = ([0; LANES], [0; LANES], [NONE; LANES]);
             let first = self.record.strays.len().saturating_sub(LANES);
             for (lane, stray) in self.record.strays.drain(first..).enumerate() {
                 for axis in 0..3 {
                     (origins[axis][lane], directions[axis][lane]) = (stray.origin_m[axis], stray.direction[axis]);
                 }
-                (weights[lane], far_m[lane]) = (stray.weight, Packet::<S>::ENDLESS_M);
+                (weights[lane], least_weights[lane], far_m[lane]) =
+                    (stray.weight, stray.least_weight, Packet::<S>::ENDLESS_M);
                 (nodes[lane], zones[lane], groups[lane]) = (stray.node, stray.zone, stray.group);
             }
             let (origins_m, nodes) = (Vectors::load(simd, &origins), u32x16::load_array(simd, nodes));
@@ -255,8 +325,8 @@ impl Trace<'_> {
                 far_m: f32x16::load_array(simd, far_m),
             };
             let (zones, groups) = (u32x16::load_array(simd, zones), u32x16::load_array(simd, groups));
-            let weights = f32x16::load_array(simd, weights);
-            self.follow(simd, Rays { packet, weights, nodes, sky_nodes: nodes, zones, groups });
+            let (weights, least_weights) = (f32x16::load_array(simd, weights), f32x16::load_array(simd, least_weights));
+            self.follow(simd, Rays { packet, weights, least_weights, nodes, sky_nodes: nodes, zones, groups });
         }
     }
 }

@@ -11,7 +11,7 @@ use rand::RngExt;
 
 use crate::cells::Grid;
 use crate::guide::{Guide, Place};
-use crate::knob;
+
 use crate::portals::Portals;
 use crate::sampling::{Shift, cosine_directions};
 use crate::trace::{Landing, Rays, Trace};
@@ -19,15 +19,46 @@ use crate::trace::{Landing, Rays, Trace};
 /// Reached only between surfaces that absorb next to nothing.
 const MAX_BOUNCES: usize = 1000;
 
-/// How much one round spends.
+/// A cell that deserves less of a point than this may be dropped. It is low, since a cell that brings the cluster
+/// little may bring one sensor much.
+const LEAST_POINTS: f32 = 0.1;
+/// A mirrored ray with less than this share of an unaimed ray's weight may be dropped.
+const LEAST_MIRRORED: f32 = 0.25;
+/// A point aims no rays at portals that promise less than this share of its light.
+const LEAST_PORTAL_SHARE: f32 = 0.01;
+
+/// How much one round spends. Its figures gave the least error for the time, on generated rooms.
 #[derive(Clone, Copy)]
 pub struct Effort {
-    /// For each sensor: packets over its hemisphere, and at the portals.
-    pub packets: [u32; 2],
+    /// For each sensor: packets over its hemisphere, and as many again at the portals.
+    packets: u32,
     /// The points at which reflected light is found, for a bounce that carries all the cluster's light.
-    pub points: f32,
+    points: f32,
     /// The size of the first bounce's cells.
-    pub cell_m: f32,
+    cell_m: f32,
+}
+
+impl Effort {
+    /// `size` is in rounds of the usual size.
+    pub fn new(size: f32, sensor_count: usize) -> Self {
+        let count = sensor_count as f32;
+        Self {
+            // Where few sensors share the cost of the reflected light, their own rays are cheap beside it.
+            packets: (size * (3.6 + 64.0 / count)).round().max(1.0) as u32,
+            points: size * (200.0 + 1.2 * count),
+            cell_m: 0.75 / size.powf(0.25),
+        }
+    }
+
+    /// Later bounces vary less from sensor to sensor, and so need fewer points and no small cells.
+    fn points_after(self, bounces: usize) -> f32 {
+        self.points / (1.0 + 0.3 * bounces as f32)
+    }
+
+    fn grid_after(self, bounces: usize, offset: Vec3) -> Grid {
+        let least_size_m = self.cell_m * 1.4f32.powi(bounces.min(3) as i32);
+        Grid { least_size_m, angle: 0.3 * least_size_m, offset }
+    }
 }
 
 /// What became of one cell.
@@ -39,12 +70,20 @@ pub struct Cell {
     /// The share of the cell's illuminance that each of its points stands for. Above 1, it stands for cells that
     /// were dropped too; 0 if it was dropped itself.
     pub weight: f32,
-    /// The range of its points that are yet to be drawn.
+}
+
+/// Draws one cell's points from its landings, at even steps of their importance.
+#[derive(Clone, Copy)]
+struct Draw {
+    /// The importance that is yet to land before the next point.
+    due: f32,
+    step: f32,
     next_point: u32,
     end_point: u32,
-    /// Landings add their importance to this, and each `step` of it draws a point.
-    credit: f32,
-    step: f32,
+}
+
+impl Draw {
+    const NONE: Self = Self { due: f32::MAX, step: 0.0, next_point: 0, end_point: 0 };
 }
 
 /// A point that gathers light.
@@ -55,7 +94,7 @@ struct Source {
     sky_node: u32,
     zone: u32,
     weight: f32,
-    packets: [u32; 2],
+    packets: u32,
     /// Portals that promise less than this get no rays.
     least_portal_light: f32,
     shifts: [Shift; 2],
@@ -65,6 +104,7 @@ struct Source {
 #[derive(Default)]
 pub struct Walk {
     pub cells: Vec<Cell>,
+    draws: Vec<Draw>,
     points: Vec<(u32, Landing)>,
 }
 
@@ -103,13 +143,7 @@ impl Walk {
         }
         for bounce in 1..=MAX_BOUNCES {
             dispatch!(level, simd => trace.follow_strays(simd, 1));
-            // Later bounces vary less from sensor to sensor, and so need fewer points for their light.
-            self.draw_points(
-                trace,
-                guide,
-                2 * count as usize,
-                effort.points / (1.0 + (bounce - 1) as f32 * knob(0, 0.125)),
-            );
+            self.draw_points(trace, guide, 2 * count as usize, effort.points_after(bounce - 1));
             if self.points.is_empty() {
                 break;
             }
@@ -125,8 +159,8 @@ impl Walk {
                     sky_node: *node,
                     zone: landing.side_and_zone & 1,
                     weight: cell.weight,
-                    packets: [1, 1],
-                    least_portal_light: knob(1, 0.05) * cell.light,
+                    packets: 1,
+                    least_portal_light: LEAST_PORTAL_SHARE * cell.light,
                     shifts,
                 };
                 dispatch!(level, simd => shoot(simd, trace, portals, &source));
@@ -135,60 +169,61 @@ impl Walk {
     }
 
     /// Gives each new cell points in proportion to the light that it brings the cluster, and draws them from its
-    /// landings. Cells that deserve less than half a point are dropped at random, and the rest make up for them.
+    /// landings. Cells that deserve a small part of a point are dropped at random, and the rest make up for them.
     fn draw_points(&mut self, trace: &mut Trace, guide: &Guide, first_cell: usize, budget: f32) {
         let record = &mut *trace.record;
         let (first_new, first_link) = (self.cells.len(), record.links.len() - record.landings.len());
-        let (links, importances) = (&mut record.links, &record.importances[first_cell..]);
-        let mut total = 0.0;
-        for (link, landing) in links[first_link..].iter().zip(&record.landings) {
-            if link.to as usize == first_cell + self.cells.len() {
-                let side = &trace.model.sides[landing.side_and_zone as usize >> 1];
-                let place = Place::of(landing.position_m, side, landing.side_and_zone & 1 == 1);
-                let light = guide.light(place);
-                total += light * importances[self.cells.len()];
-                self.cells.push(Cell { place, light, ..Cell::default() });
+        let importances = &mut record.importances[..];
+        for (links, landings) in record.links[first_link..].iter().zip(&record.landings) {
+            for lane in 0..LANES {
+                importances[links.to[lane] as usize] += importances[links.from[lane] as usize] * links.weights[lane];
+                if links.to[lane] as usize == first_cell + self.cells.len() {
+                    let Landing { position_m, side_and_zone } = landings.lane(lane);
+                    let place =
+                        Place::of(position_m, &trace.model.sides[side_and_zone as usize >> 1], side_and_zone & 1 == 1);
+                    self.cells.push(Cell { place, light: guide.light(place), ..Cell::default() });
+                }
             }
         }
+        let new_cells = self.cells[first_new..].iter().zip(&importances[first_cell + first_new..]);
+        let total: f32 = new_cells.map(|(cell, importance)| cell.light * importance).sum();
+        self.draws.clear();
+        // Lanes with no link lead to this one, which draws nothing.
+        self.draws.push(Draw::NONE);
         let (budget, mut luck, mut count) = (budget / f32::max(total / 1.5, 1.0), trace.random.random::<f32>(), 0);
-        for (cell, importance) in self.cells.iter_mut().zip(importances).skip(first_new) {
+        for (cell, importance) in self.cells[first_new..].iter_mut().zip(&importances[first_cell + first_new..]) {
             let deserved = budget * importance * cell.light;
-            let chance = (knob(2, 2.0) * deserved).min(1.0);
+            let (chance, mut draw) = ((deserved / LEAST_POINTS).min(1.0), Draw::NONE);
             luck += chance;
             if luck >= 1.0 {
                 let points = ((deserved + 0.5) as u32).max(1);
-                (cell.next_point, cell.end_point) = (count, count + points);
-                (cell.weight, cell.step) = (1.0 / (points as f32 * chance), importance / points as f32);
-                // The first term makes up for rounding, so that the last point is always drawn.
-                cell.credit = cell.step * (1e-3 + 0.999 * trace.random.random::<f32>());
+                let step = importance / points as f32;
+                // A little short of a whole step at most, so that rounding cannot lose the last point.
+                let due = step * (0.999 - 0.998 * trace.random.random::<f32>());
+                draw = Draw { due, step, next_point: count, end_point: count + points };
+                cell.weight = 1.0 / (points as f32 * chance);
                 (luck, count) = (luck - 1.0, count + points);
             }
+            self.draws.push(draw);
         }
         self.points.clear();
         self.points.resize(count as usize, (NONE, Landing::default()));
-        let mut kept = first_link;
-        for (index, landing) in (first_link..).zip(&record.landings) {
-            let link = links[index];
-            let cell = &mut self.cells[link.to as usize - first_cell];
-            cell.credit += record.importances[link.from as usize] * link.weight;
-            while (cell.credit >= cell.step) & (cell.next_point < cell.end_point) {
-                self.points[cell.next_point as usize] = (link.to, *landing);
-                (cell.credit, cell.next_point) = (cell.credit - cell.step, cell.next_point + 1);
+        for (links, landings) in record.links[first_link..].iter().zip(&record.landings) {
+            for lane in 0..LANES {
+                let draw = &mut self.draws[(links.to[lane] as usize).saturating_sub(first_cell + first_new - 1)];
+                draw.due -= importances[links.from[lane] as usize] * links.weights[lane];
+                while draw.due <= 0.0 && draw.next_point < draw.end_point {
+                    self.points[draw.next_point as usize] = (links.to[lane], landings.lane(lane));
+                    (draw.due, draw.next_point) = (draw.due + draw.step, draw.next_point + 1);
+                }
             }
-            links[kept] = link;
-            kept += usize::from(cell.weight > 0.0);
         }
-        links.truncate(kept);
         self.points.retain(|(node, _)| *node != NONE);
-        record.landings.clear();
     }
 }
 
 fn start_bounce(trace: &mut Trace, bounce: usize, effort: Effort, expected_cells: usize) {
-    let coarseness = knob(3, 1.6).powi(bounce.min(3) as i32);
-    let offset = Vec3::from(trace.random.random::<[f32; 3]>());
-    trace.grid =
-        Grid { least_size_m: effort.cell_m * coarseness, angle: knob(4, 0.4) * effort.cell_m * coarseness, offset };
+    trace.grid = effort.grid_after(bounce, trace.random.random::<[f32; 3]>().into());
     trace.record.cells.reset(expected_cells);
     trace.record.landings.clear();
 }
@@ -196,29 +231,31 @@ fn start_bounce(trace: &mut Trace, bounce: usize, effort: Effort, expected_cells
 /// Sends a point's rays over its hemisphere and at the portals.
 #[inline(always)]
 fn shoot<S: Simd>(simd: S, trace: &mut Trace, portals: &Portals, source: &Source) {
-    let Source { position_m, normal, packets: [spread, aimed], .. } = *source;
+    let Source { position_m, normal, packets, .. } = *source;
     let aim = portals.aim(simd, position_m, normal).filter(|aim| aim.light > source.least_portal_light);
     let origins_m = Vectors::splat(simd, position_m);
-    for index in 0..spread + if aim.is_some() { aimed } else { 0 } {
+    for index in 0..packets * if aim.is_some() { 2 } else { 1 } {
         let directions = match &aim {
-            Some(aim) if index >= spread => {
-                portals.directions(aim, position_m, source.shifts[1].points(simd, index - spread, aimed))
+            Some(aim) if index >= packets => {
+                portals.directions(aim, position_m, source.shifts[1].points(simd, index - packets, packets))
             }
-            _ => cosine_directions(simd, normal, source.shifts[0].points(simd, index, spread)),
+            _ => cosine_directions(simd, normal, source.shifts[0].points(simd, index, packets)),
         };
         let cosine_densities = directions.dot(normal) * (1.0 / PI);
-        let mut densities = cosine_densities * spread as f32;
+        let mut densities = cosine_densities;
         if let Some(aim) = &aim {
-            densities += portals.densities(simd, aim, position_m, &directions) * aimed as f32;
+            densities += portals.densities(simd, aim, position_m, &directions);
         }
-        let far_m = f32x16::splat(simd, Packet::<S>::ENDLESS_M);
+        let (far_m, weight) =
+            (f32x16::splat(simd, Packet::<S>::ENDLESS_M), source.weight / (packets * LANES as u32) as f32);
         // A sensor that was put in the plane of a wall sees past it.
         let near_m = Packet::leaving_near_m(&origins_m) * if source.node == source.sky_node { 1.0 } else { -1.0 };
         let mut packet = Packet { origins_m, directions, near_m, far_m };
         packet.keep(simd, cosine_densities.simd_gt(1e-5));
         let rays = Rays {
             packet,
-            weights: cosine_densities * (source.weight / LANES as f32) / densities,
+            weights: cosine_densities * weight / densities,
+            least_weights: f32x16::splat(simd, weight * LEAST_MIRRORED),
             nodes: u32x16::splat(simd, source.node),
             sky_nodes: u32x16::splat(simd, source.sky_node),
             zones: u32x16::splat(simd, source.zone),

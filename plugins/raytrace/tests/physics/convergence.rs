@@ -48,35 +48,40 @@ fn hard_rooms_agree_with_a_plain_path_tracer() {
     }
 }
 
+/// For each metric, how far ten seeds land from a precise run, in their own standard errors.
+fn scores(scene: &Scene, has_weather: bool) -> [Vec<f32>; 6] {
+    let mut study = precise(scene, 0.2);
+    let sky = fine_year(45.0, &study);
+    if has_weather {
+        study.hours = sky.hours().to_vec();
+    }
+    let truth = measure(&solve(&study), &sky, &Thresholds::default());
+    let mut scores: [Vec<f32>; 6] = Default::default();
+    for seed in 1..=10 {
+        (study.conditions.error_scale, study.conditions.seed) = (1.0, seed);
+        for (found, truth) in measure(&solve(&study), &sky, &Thresholds::default()).iter().zip(&truth) {
+            let (value, error) = (found.value.to_array(), found.standard_error.to_array());
+            for column in (0..6).filter(|column| error[*column] > 0.0) {
+                scores[column].push((value[column] - truth.value.to_array()[column]) / error[column]);
+            }
+        }
+    }
+    scores
+}
+
 #[test]
 fn standard_errors_are_calibrated() {
-    for scene in [side_lit(), light_well(), borrowed_light()] {
-        let mut study = precise(&scene, 0.2);
-        let sky = fine_year(45.0, &study);
-        study.hours = sky.hours().to_vec();
-        let measured = |study: &OwnedStudy| measure(&solve(study), &sky, &Thresholds::default());
-        let truth = measured(&study);
-        study.conditions.error_scale = 1.0;
-        let runs: Vec<_> = (1..=10)
-            .map(|seed| {
-                measured(&OwnedStudy {
-                    conditions: fanlight_sdk::Conditions { seed, ..study.conditions },
-                    ..study.clone()
-                })
-            })
-            .collect();
-        for (column, name) in [(0, "df"), (5, "mean_lux")] {
-            let scores = runs.iter().flat_map(|run| run.iter().zip(&truth)).map(|(found, truth)| {
-                (found.value.to_array()[column] - truth.value.to_array()[column])
-                    / found.standard_error.to_array()[column]
-            });
-            let spread = mean(scores.clone().map(|score| score * score)).sqrt();
-            let covered = mean(scores.map(|score| f32::from(score.abs() < 2.0)));
-            assert!(
-                (0.7..1.4).contains(&spread) && covered > 0.85,
-                "{name}: {spread} errors off, {covered} within two"
-            );
-        }
+    let spread = |scores: &[f32]| mean(scores.iter().map(|score| score * score)).sqrt();
+    let covered = |scores: &[f32]| mean(scores.iter().map(|score| f32::from(score.abs() < 2.0)));
+    let found = [side_lit(), light_well(), borrowed_light()].map(|scene| {
+        let ([df_alone, ..], [df, da, .., mean_lux]) = (scores(&scene, false), scores(&scene, true));
+        [df_alone, mean_lux, df, da].map(|scores| (spread(&scores), covered(&scores)))
+    });
+    println!("{found:?}");
+    for of_scene in found {
+        assert!(of_scene.iter().all(|(spread, covered)| *spread < 1.4 && *covered > 0.85), "{found:?}");
+        // With weather, the error is that of the noisiest metric, and may overstate the others'.
+        assert!(of_scene[..2].iter().all(|(spread, _)| *spread > 0.7), "{found:?}");
     }
 }
 

@@ -67,7 +67,7 @@ fn cie_171_one_diffuse_reflection() {
 
 #[test]
 fn cie_171_light_is_followed_until_it_is_spent() {
-    // Sun-free form of the inter-reflection case. Every face of a cube passes a share t and reflects r, in surroundings
+    // The inter-reflection case, with glowing walls for its lamp. Every face of a cube passes a share t and reflects r, in surroundings
     // of even luminance, so the light inside is t / (1 - r) of that outside.
     for reflectance in [0.1, 0.5, 0.8, 0.95] {
         let mut scene = Scene::default();

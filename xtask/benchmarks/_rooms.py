@@ -59,9 +59,7 @@ class Building:
             if infill:
                 self.quad("glazing", infill, [at(*corner, depth_m * 0.7) for corner in ring])
 
-    def side(
-        self, start: Point, end: Point, openings: Sequence[Opening] = (), infill: Json | None = GLASS
-    ) -> None:
+    def side(self, start: Point, end: Point, openings: Sequence[Opening] = (), infill: Json | None = GLASS) -> None:
         """A wall from the bottom of one end to the top of the other, with the outside on its right."""
         length = math.dist(start[:2], end[:2])
         x, y = (end[0] - start[0]) / length, (end[1] - start[1]) / length
@@ -91,14 +89,22 @@ class Building:
         size = (high[0] - low[0], high[1] - low[1])
         self.sheet("floor", floor or matte(0.25), lambda u, v, _: (low[0] + u, low[1] + v, low[2]), size)
         self.sheet(
-            "ceiling", matte(0.8), lambda u, v, w: (low[0] + u, low[1] + v, high[2] + w), size, skylights, infill, well_m
+            "ceiling",
+            matte(0.8),
+            lambda u, v, w: (low[0] + u, low[1] + v, high[2] + w),
+            size,
+            skylights,
+            infill,
+            well_m,
         )
 
     def room(self, low: Point, high: Point, pitch_m: float = 0.5) -> None:
         name = f"room-{len(self.rooms)}"
         ring = [low, (high[0], low[1], low[2]), (high[0], high[1], low[2]), (low[0], high[1], low[2])]
         self.rooms.append({"id": name, "floors": [{"boundary_m": ring}], "height_m": high[2] - low[2]})
-        xs, ys = ([low[a] + 0.5 + pitch_m * i for i in range(int((high[a] - low[a] - 1) / pitch_m) + 1)] for a in (0, 1))
+        xs, ys = (
+            [low[a] + 0.5 + pitch_m * i for i in range(int((high[a] - low[a] - 1) / pitch_m) + 1)] for a in (0, 1)
+        )
         self.sensors += [{"position_m": (x, y, low[2] + 0.85), "room": name} for x in xs for y in ys]
 
     def windows(self, length: float, count: int, share: float, head: float = 2.5) -> list[Opening]:
@@ -130,7 +136,9 @@ def generate(kind: str, seed: int) -> Json:
         b.side((0, 3.5, 0), (width, 3.5, height), b.windows(width, 1, 0.7), {"glass": {"transmittance": 0.88}})
     elif kind == "louvres":
         for z in (0.9 + 0.2 * i for i in range(9)):
-            b.quad("shade", matte(0.5), [(0, -0.3, z), (width, -0.3, z), (width, -0.55, z - 0.05), (0, -0.55, z - 0.05)])
+            b.quad(
+                "shade", matte(0.5), [(0, -0.3, z), (width, -0.3, z), (width, -0.55, z - 0.05), (0, -0.55, z - 0.05)]
+            )
     elif kind == "street":
         b.side((-20, -11, -3), (25, -11, b.size(10, 15)))
     b.block(low, high, openings)
