@@ -204,9 +204,12 @@ fn a_room_at_its_limit_is_refined_and_then_called_borderline() {
 #[test]
 fn a_predictor_gives_an_estimate_and_no_verdict() {
     let workspace = workspace(&building(&[("Office", 3.0)]));
-    let answer = answer(&workspace, "leed-v4.1", &["--plugin", "pix2pix", "--no-fallback"]);
-    assert_eq!([&answer["status"], &answer["rooms"][0]["status"]], ["estimate"; 2]);
-    assert!(figure(&answer, "sda") > 0.0 && workspace.read("out/report.html").contains("Estimate, not a verdict"));
+    for (plugin, gives_light) in [("pix2pix", false), ("tabular", true)] {
+        let answer = answer(&workspace, "leed-v4.1", &["--plugin", plugin]);
+        assert_eq!([&answer["status"], &answer["rooms"][0]["status"]], ["estimate"; 2], "{answer}");
+        assert_eq!(figure(&answer, "sda") < figure(&answer, "sda_open"), gives_light, "{answer}");
+        assert!(workspace.read("out/report.html").contains("Estimate, not a verdict"));
+    }
 }
 
 #[test]

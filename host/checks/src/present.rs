@@ -290,7 +290,7 @@ impl Checked {
                     h2 { "Through the year" }
                     p.aside {
                         "Each room's mean daylight in each hour of standard time"
-                        @if !self.check.window_groups.is_empty() { ", with blinds operated" }
+                        @if self.check.definitions.contains_key("blinds_closed") { ", with blinds operated" }
                         ". Grey hours do not count."
                     }
                     div.charts { @for chart in charts { (chart) } }

@@ -7,7 +7,6 @@ use fanlight_metrics::area_weights;
 use fanlight_prepare::{Spacing, listing};
 use fanlight_report::{printable, room_label};
 use fanlight_schemas::{Grid, Material, Role, Room, Scene, Thresholds};
-use fanlight_sdk::abi;
 use fanlight_session::{Case, Design, sensors_by_room};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -152,9 +151,6 @@ impl<'a> Setup<'a> {
             bail!("{}: there is no room to check: {}", design.label(), printable(&reasons.unwrap_or_default()));
         }
         let calendar = calendar(&mut case, &rules)?;
-        if rules.blinds.is_some() {
-            case.study.conditions.flags |= abi::FL_BY_WINDOW_GROUP;
-        }
         if let Some(((latitudes, caveat), weather)) = rules.home.as_ref().zip(design.weather.as_ref()) {
             readings.extend((!latitudes.contains(&weather.site.latitude_deg)).then(|| caveat.to_string()));
         }

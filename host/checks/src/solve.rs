@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use anyhow::{Result, ensure};
 use fanlight_schemas::{Analysis, HOURS_IN_YEAR, PluginRecord};
-use fanlight_sdk::{Light, NONE, Study};
+use fanlight_sdk::{Light, NONE, Study, abi};
 use fanlight_session::{Cancelled, Choice, Monitor, REFERENCE_PLUGIN, Solver};
 use rayon::prelude::*;
 
@@ -113,7 +113,13 @@ impl<'a> Run<'a> {
             let reference = Solver::start(&Choice::default())?;
             run.plugins.push(reference.record.clone());
             run.solvers.push(reference.into());
-            declined.iter().for_each(|place| run.rooms[*place].plugin = 1);
+            for place in &declined {
+                run.rooms[*place].plugin = 1;
+                run.rooms[*place]
+                    .note
+                    .iter_mut()
+                    .for_each(|note| *note += &format!(", so {REFERENCE_PLUGIN} answered"));
+            }
             run.solve(&declined, 1.0)?;
         }
         Ok(run)
@@ -158,6 +164,10 @@ impl<'a> Run<'a> {
         let sensors: Vec<_> = weights().map(|(sensor, _)| setup.case.study.sensors[*sensor]).collect();
         let mut study = Study { sensors: &sensors, ..setup.case.study.study() };
         study.conditions.error_scale = error_scale;
+        // A predictor cannot keep windows apart, so each of its rooms has one blind over all its light.
+        if setup.rules.blinds.is_some() && self.plugins[plugin].physical {
+            study.conditions.flags |= abi::FL_BY_WINDOW_GROUP;
+        }
         let blocks = Mutex::new(vec![]);
         let keep = |light: Light| {
             let factors = fanlight_metrics::daylight_factors(&light, study.conditions.ground_reflectance);
@@ -254,7 +264,6 @@ impl<'a> Run<'a> {
         let (setup, mut case) = (self.setup, self.setup.case.clone());
         case.design.config.thresholds = Default::default();
         case.study.set_thresholds(&case.design.config.thresholds);
-        case.study.conditions.flags = 0;
         let occupied = fanlight_schemas::Schedule::default().hours_of_year();
         if case.sky.is_some() {
             case.set_hours(&occupied)?;

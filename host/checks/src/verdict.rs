@@ -169,7 +169,7 @@ impl<'a> Verdict<'a> {
                 .window_groups
                 .iter()
                 .enumerate()
-                .filter(|_| rules.blinds.is_some())
+                .filter(|_| rules.blinds.is_some() && !is_estimate)
                 .map(group)
                 .collect(),
             definitions,
