@@ -2,30 +2,13 @@
 
 import io
 import json
-import shutil
 
 import numpy as np
-import pytest
 from PIL import Image
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from serving import EXAMPLES, WEATHER, room, serve
 
 expect.set_options(timeout=60_000)
-
-
-@pytest.fixture
-def page():
-    with sync_playwright() as playwright:
-        arguments = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"]
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=arguments)
-        page, faults = browser.new_page(viewport={"width": 1360, "height": 1000}), []
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on(
-            "request", lambda request: request.url.startswith(("file:", "http://127.0.0.1:")) or faults.append(request)
-        )
-        yield page
-        browser.close()
-        assert not faults
 
 
 def settles(page, revision, state="Converged"):

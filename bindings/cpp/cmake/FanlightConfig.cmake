@@ -13,6 +13,7 @@ add_library(Fanlight::cpp STATIC IMPORTED)
 set_target_properties(Fanlight::cpp PROPERTIES
   IMPORTED_LOCATION "${_root}/lib/${CMAKE_STATIC_LIBRARY_PREFIX}fanlight_cpp${CMAKE_STATIC_LIBRARY_SUFFIX}"
   INTERFACE_INCLUDE_DIRECTORIES "${_root}/include"
+  INTERFACE_SOURCES "${_root}/lib/cmake/Fanlight/bridge.cpp"
   INTERFACE_COMPILE_FEATURES cxx_std_17)
 
 add_library(Fanlight::c SHARED IMPORTED)

@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "fanlight/src/bridge.rs.h"
+#include "fanlight/bridge.h"
 
 namespace fanlight {
 

@@ -1,0 +1,150 @@
+"""The dist archive, C, C++ and the wheel, outside the checkout. Each gives the command line's very numbers."""
+
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import threading
+import time
+import venv
+
+import numpy as np
+import pandas as pd
+import pytest
+from conftest import run
+from serving import EXAMPLES, WEATHER, room, serve
+
+MODEL = str(EXAMPLES / "room.json")
+ORIGIN = {"files": {"models": [MODEL], "weather": WEATHER}}
+LONG = {"grid": 0.01}
+
+
+def da_of(analysis):
+    return next(column for column in analysis["metrics"]["columns"] if column["name"] == "da")["values"]["numbers"]
+
+
+@pytest.fixture(scope="module")
+def expected(tmp_path_factory):
+    out = tmp_path_factory.mktemp("out")
+    run(os.environ["FANLIGHT"], "analyze", MODEL, "--weather", WEATHER, "--out", out)
+    return da_of(json.loads((out / "result.json").read_text()))
+
+
+@pytest.fixture(scope="module")
+def examples(distribution, tmp_path_factory):
+    if not shutil.which("cmake"):
+        pytest.skip("needs cmake")
+    build = tmp_path_factory.mktemp("build")
+    flags = [f"-DCMAKE_{language}_FLAGS=-Wall -Wextra -Werror" for language in ("C", "CXX")]
+    run("cmake", "-S", distribution / "examples/native", "-B", build, f"-DCMAKE_PREFIX_PATH={distribution}", *flags)
+    run("cmake", "--build", build)
+    return build
+
+
+@pytest.fixture(scope="module")
+def fanlight(package):
+    sys.path.insert(0, str(package))
+    import fanlight
+
+    return fanlight
+
+
+@pytest.mark.parametrize("plugin", ["raytrace", "tabular"])
+def test_the_archive_analyses_its_own_example(distribution, tmp_path, plugin):
+    model, weather = (distribution / "examples" / name for name in ("office.ifc", "greensboro.epw"))
+    command = [distribution / "bin/fanlight", "analyze", model, "--weather", weather, "--plugin", plugin]
+    run(*command, cwd=tmp_path, env={"HOME": str(tmp_path)})
+    assert pd.read_csv(tmp_path / "out/sensors.csv").plugin.mode()[0] == plugin
+
+
+def test_the_socket_gives_the_same_numbers(expected):
+    with serve() as server:
+        client = server.client()
+        assert da_of(client.call("analyze", session=client.call("open", **ORIGIN)["session"])["analysis"]) == expected
+
+
+@pytest.mark.parametrize("program", ["daylight_c", "daylight_cpp"])
+def test_native_programs_give_the_same_numbers_and_their_own_errors(examples, expected, program):
+    done = subprocess.run([examples / program, json.dumps(ORIGIN)], capture_output=True, text=True, check=True)
+    assert [float(line) for line in done.stdout.split()] == expected
+    if program == "daylight_cpp":
+        lines = done.stderr.splitlines()
+        assert "cancelled" in lines[1] and float(lines[-1].split()[-1][:-1]) > np.mean(expected) + 2
+    done = subprocess.run([examples / program, '{"files": {"models": ["no.ifc"]}}'], capture_output=True, text=True)
+    assert done.returncode == 1 and done.stderr.startswith("error: no.ifc")
+
+
+@pytest.mark.skipif(not shutil.which("valgrind"), reason="needs valgrind")
+@pytest.mark.parametrize("program", ["daylight_c", "daylight_cpp"])
+def test_native_programs_are_clean_under_valgrind(examples, program):
+    # The process's own threads never end, so their stacks count as possibly lost.
+    options = ["--error-exitcode=9", "--leak-check=full", "--errors-for-leak-kinds=definite,indirect", "--fair-sched=yes"]
+    run("valgrind", *options, examples / program, json.dumps(ORIGIN | {"grid_m": 2}))
+
+
+def test_the_wheel_works_in_a_fresh_environment(wheel, expected, tmp_path):
+    assert "cp39-abi3" in wheel.name
+    venv.create(tmp_path / "env", with_pip=True)
+    env = {"PATH": os.environ["PATH"], "FANLIGHT_HOME": str(tmp_path / "home")}
+    python, command = tmp_path / "env/bin/python", tmp_path / "env/bin/fanlight"
+    run(python, "-m", "pip", "install", wheel)
+    script = "import fanlight, sys; print(fanlight.analyze(sys.argv[1], weather=sys.argv[2]).sensors['da'].tolist())"
+    assert json.loads(run(python, "-c", script, MODEL, WEATHER, cwd=tmp_path, env=env)) == expected
+    assert subprocess.run([command, "analyze", "no.ifc"], cwd=tmp_path, env=env, capture_output=True).returncode == 1
+    # The command that the wheel carries is also the worker for native plugins.
+    run(command, "plugin", "new", "mine", "--lang", "c", cwd=tmp_path, env=env)
+    run("make", "-C", tmp_path / "mine")
+    run(command, "plugin", "install", "mine", cwd=tmp_path, env=env)
+    script = "import fanlight, sys; print(*set(fanlight.analyze(sys.argv[1], plugin='mine').sensors['plugin']))"
+    assert run(python, "-c", script, MODEL, cwd=tmp_path, env=env).strip() == "mine"
+
+
+def test_python_builds_a_scene_from_arrays_and_edits_it(fanlight, expected, tmp_path):
+    scene, session = room(), fanlight.Session(weather=WEATHER)
+    meshes = [fanlight.Mesh(**mesh | {"vertices_m": np.array(mesh["vertices_m"])}) for mesh in scene["meshes"]]
+    assert session.edit(*meshes, {"set_room": scene["rooms"][0]}) == 1
+    first = session.analyze()
+    da = first.sensors["da"]
+    assert da.tolist() == expected and not da.flags.writeable and not da.flags.owndata
+    assert first.colours("da").shape == (len(da), 3) and first.cells_m.shape == (len(da), 4, 3)
+    session.edit({"set_transmittance": np.float32(0.3)})
+    rough = []
+    second = session.analyze(update=rough.append)
+    assert (second.revision, second.is_final, rough[0].is_final) == (2, True, False)
+    assert pd.DataFrame(second.rooms).da[0] < first.rooms["da"][0] - 10
+    second.write(tmp_path)
+    assert list(pd.read_csv(tmp_path / "sensors.csv").da) == pytest.approx(second.sensors["da"], abs=0.006)
+    assert session.check("leed-v4.1", target="3").check["status"] == "falls_short"
+    del first
+    assert da.tolist() == expected
+
+
+def test_python_errors_are_exceptions(fanlight):
+    with pytest.raises(fanlight.Error, match="no.ifc"):
+        fanlight.analyze("no.ifc")
+    session = fanlight.Session(MODEL)
+    for triangles in [[0, 1, 3]], [[0, 1, -1]], [[0, 1]]:
+        with pytest.raises(fanlight.Error, match="torn"):
+            session.edit(fanlight.Mesh("torn", "wall", np.eye(3), triangles))
+    with pytest.raises(ZeroDivisionError):
+        session.analyze(progress=lambda _: 1 / 0)
+    assert session.analyze().revision == 0
+    assert {"raytrace", "tabular"} <= {plugin["id"] for plugin in fanlight.plugins()}
+
+
+def test_python_lets_other_threads_run_and_cancel(fanlight):
+    session, started = fanlight.Session(MODEL, weather=WEATHER, **LONG), threading.Event()
+    threading.Thread(target=lambda: started.wait() and (time.sleep(0.05), session.cancel())).start()
+    with pytest.raises(fanlight.Cancelled):
+        session.analyze(progress=lambda _: started.set())
+
+
+def test_ctrl_c_ends_a_python_run(fanlight):
+    interrupt = threading.Timer(0.1, os.kill, (os.getpid(), signal.SIGINT))
+    session, seen = fanlight.Session(MODEL, weather=WEATHER, **LONG), []
+    with pytest.raises(KeyboardInterrupt):
+        interrupt.start()
+        session.analyze(progress=seen.append)
+    assert max(seen, default=0) < 1
