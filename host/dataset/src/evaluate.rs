@@ -31,7 +31,9 @@ pub fn evaluate(folder: &Path, choice: &Choice, error_scale: f32, monitor: &dyn 
     let (samples, choice) = (recipe.samples(), Choice { fallback: false, ..choice.clone() });
     let names: Vec<&str> = metric_names().chain(["x", "y", "z"]).collect();
     let each = build::each(&indices, monitor, |index| {
-        let (path, sample) = (parts::path(folder, index), samples.get(index)?);
+        let (path, mut sample) = (parts::path(folder, index), samples.get(index)?);
+        // With the labels' own seed, the ray tracer would repeat their noise and seem better than it is.
+        sample.case.study.conditions.seed ^= 1;
         let (truth, sensors) = (parts::read(&path, &names)?, &sample.case.scene.sensors);
         let is_same = |(axis, name): (usize, &str)| {
             let stored = truth.numbers(name).filter(|stored| stored.len() == sensors.len());

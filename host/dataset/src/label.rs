@@ -4,6 +4,7 @@ use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, Result};
 use fanlight_features::{LIGHT_OUTPUTS, NAMES, Prober, light_targets};
+use fanlight_generate::Dice;
 use fanlight_metrics::{Metrics, daylight_factors, measure};
 use fanlight_schemas::{Column, Table};
 use fanlight_sdk::testing::Recorder;
@@ -17,7 +18,9 @@ type Pair = [Coefficients; 2];
 
 pub fn rows(sample: &Sample) -> Result<Table> {
     let Sample { case, results, .. } = sample;
-    let (sensors, study) = (&case.scene.sensors, case.study.study());
+    let (sensors, mut study) = (&case.scene.sensors, case.study.study());
+    // A model has to serve any effort that a study may ask of the probes.
+    study.conditions.error_scale = Dice::new(study.conditions.seed).pick(&[1.0, 1.0, 1.0, 0.7, 1.5, 2.5]);
     // Buildings are labelled side by side, so each one's probes run in turn.
     let prober = Prober::new(&study, &Recorder::default())?;
     let (mut features, mut estimates) = (vec![[0.0; NAMES.len()]; sensors.len()], vec![]);

@@ -5,7 +5,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow, bail};
 use fanlight_schemas::{Column, Table, Values};
 use parquet::basic::{Compression, LogicalType, Repetition, Type as Physical};
 use parquet::column::reader::ColumnReader;
@@ -86,8 +86,9 @@ pub fn write(path: &Path, table: &Table) -> Result<()> {
 
 /// Those of the named columns that a part has, if they hold numbers.
 pub fn read(path: &Path, names: &[&str]) -> Result<Table> {
+    let file = File::open(path).with_context(|| path.display().to_string())?;
     let read = || {
-        let file = SerializedFileReader::new(File::open(path)?)?;
+        let file = SerializedFileReader::new(file)?;
         let mut columns = vec![];
         for (index, field) in file.metadata().file_metadata().schema_descr().columns().iter().enumerate() {
             if !names.contains(&field.name()) {
@@ -110,5 +111,7 @@ pub fn read(path: &Path, names: &[&str]) -> Result<Table> {
         }
         Ok(Table::new(columns))
     };
-    read().with_context(|| path.display().to_string())
+    read().map_err(|_: anyhow::Error| {
+        anyhow!("{} is damaged; delete it and run `fanlight dataset` again", path.display())
+    })
 }

@@ -114,7 +114,7 @@ impl Samples<'_> {
                 let kind = in_turn(&recipe.uses, index).map(|name| name.parse::<Use>()).transpose();
                 let mut scene = fanlight_generate::building(building_seed, kind.map_err(|fault| anyhow!(fault))?);
                 scene.sensors = sensors::place(&scene.rooms, &mut dice)?;
-                (scene.name.clone(), Design::new(scene, Config { seed: dice.seed(), ..Config::default() })?, None)
+                (scene.name.clone(), Design::new(scene, Config { seed: dice.seed() >> 16, ..Config::default() })?, None)
             }
         };
         // Each pass over the user's models gives each of them the next weather file.

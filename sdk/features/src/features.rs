@@ -29,7 +29,7 @@ macro_rules! features {
 
 features! {
     probe_total, probe_reflected, direct_share, obstruction_share, ground_share, low_share, middle_share, outside_share,
-    first_bounce_share, second_bounce_share, borrowed_share, blurred_ratio, unevenness,
+    first_bounce_share, second_bounce_share, borrowed_share, blurred_ratio, unevenness, probe_paths,
     tile_direct_ratio, tile_reflected_ratio, tile_blurred_ratio, room_direct_ratio, room_reflected_ratio, split_flux_ratio,
     glass_form_factor, glass_in_sight, clear_view, tile_clear_view, transmittance, window_distance, window_elevation,
     window_incidence, window_openness, window_tilt, obstruction_brightness, glazing_ratio, glass_share,
@@ -129,6 +129,7 @@ pub fn describe(
     let sizes = [survey.ceiling_distance_m, area.survey.ceiling_distance_m, survey.wall_distance_m];
     let [ceiling_height, room_ceiling_height, wall_distance] = sizes.map(|size_m| (size_m.or(0.0) + 0.3).ln());
     let (room_area, glazing_ratio) = (area.floor_area_m2.ln(), (area.glass_m2 / area.floor_area_m2 + 0.01).ln());
+    let probe_paths = windows.path_count.ln();
     let each_hour = 1.0 / study.hours.len().max(1) as f32;
     for (lane, ray) in tile.rays.iter().enumerate() {
         let (direct, zones) = (found.direct[lane], found.reflected[lane]);
@@ -158,6 +159,7 @@ pub fn describe(
             borrowed_share: gathered.borrowed[lane] * of_reflected,
             blurred_ratio: log_light(gathered.blurred[lane]) - log_light(indoor),
             unevenness: gathered.squares[lane].sqrt() / (indoor + 1e-9),
+            probe_paths,
             tile_direct_ratio: ((tile_direct + 0.1 * total) / (direct + 0.1 * total)).ln(),
             tile_reflected_ratio: tile_reflected - log_reflected,
             tile_blurred_ratio: tile_blurred - log_reflected,

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use fanlight_sdk::schemas::OnnxModel;
 use fanlight_sdk::{Column, Host, NONE, Result, Study, Table, anyhow, ensure};
 
-use crate::correction::correct;
+use crate::correction::{DARK, by_zone, correct};
 use crate::{CLIMATE_FEATURES, ERROR_OUTPUT, LIGHT_OUTPUTS, NAMES, Probed, Prober};
 
 /// The error of light from a model that states none.
@@ -107,11 +107,7 @@ pub fn predict(study: &Study, host: &dyn Host, model: &OnnxModel, run: &Run) -> 
             {
                 values[*sensor as usize] = row[index].into();
             }
-            if output.classes.is_empty() {
-                return Column::numbers(&output.name, &output.unit, values);
-            }
-            let class = |value: &f64| output.classes.get(*value as usize).cloned().unwrap_or_default();
-            Column::text(&output.name, values.iter().map(class).collect())
+            Column::numbers(&output.name, &output.unit, values)
         };
         host.put_table("", Table::new(model.outputs.iter().enumerate().map(column).collect()))?;
     }
@@ -128,7 +124,9 @@ fn doubt(study: &Study, model: &OnnxModel, wiring: &Wiring, probed: &Probed, row
     }
     let mut inputs = model.inputs.iter().zip(&wiring.inputs);
     let outside = inputs.find(|(input, feature)| input.is_outside_range(features[**feature].into()));
-    let unsure = (probed.light.relative_errors[row] > MOST_ERROR).then_some(Doubt::Unsure);
+    // A large share of next to nothing is no reason to simulate.
+    let is_lit = || by_zone(&probed.light.reflected[row]).iter().sum::<f32>() > 10.0 * DARK;
+    let unsure = (probed.light.relative_errors[row] > MOST_ERROR && is_lit()).then_some(Doubt::Unsure);
     outside.map(|(_, feature)| Doubt::OutOfRange(*feature)).or(unsure)
 }
 

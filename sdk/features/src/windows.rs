@@ -15,8 +15,10 @@ use crate::tiles::Bounds;
 
 /// Paths that ask whether one side of some glass is outdoors.
 const PILOT_PATHS: u32 = 32;
-/// Paths shared by all the glass within `NEIGHBOURHOOD_M`.
-const PATHS: f32 = 320.0;
+/// The least and most paths for the glass in each cube of `NEIGHBOURHOOD_M`. A small building gets more, since so
+/// few cost little beside reading its files.
+const PATHS: [f32; 2] = [256.0, 1280.0];
+const BUILDING_PATHS: f32 = 10_000.0;
 const NEIGHBOURHOOD_M: f32 = 4.0;
 const OUTDOOR_BOUNCES: usize = 3;
 /// Glass farther than this from every sensor is left out.
@@ -50,6 +52,8 @@ pub struct Outlook {
 pub struct Windows {
     pub all: Vec<Window>,
     pub outlooks: Vec<Outlook>,
+    /// For each neighbourhood.
+    pub path_count: f32,
 }
 
 impl Window {
@@ -136,17 +140,19 @@ impl Windows {
         let neighbourhood = |window: &Window| (window.bounds.centre() / NEIGHBOURHOOD_M).floor().as_ivec3();
         let mut glass_m2 = FxHashMap::default();
         all.iter().for_each(|window| *glass_m2.entry(neighbourhood(window)).or_insert(0.0) += window.area_m2());
+        let usual = (BUILDING_PATHS / glass_m2.len() as f32).clamp(PATHS[0], PATHS[1]);
+        let path_count = (usual / walker.study.conditions.error_scale.powi(2)).clamp(PATHS[0] / 2.0, PATHS[1] * 2.0);
         let outlooks = host.parallel_map(all.len(), |index| {
             let window = &all[index];
             let length = (window.bounds.size().max_element() / NEIGHBOURHOOD_M).clamp(1.0, 8.0);
-            let count = PATHS * length * window.area_m2() / glass_m2[&neighbourhood(window)];
+            let count = path_count * length * window.area_m2() / glass_m2[&neighbourhood(window)];
             let outlook = |count: u32| Outlook::new(walker, dome, (window, index as u32), count, &exits);
             // After an edit, most windows are in rooms that nobody asked about.
             let glance = (!window.bounds.is_within(NEIGHBOURHOOD_M, &studied)).then(|| outlook(PILOT_PATHS));
             let glance = glance.filter(|glance| !glance.reach.is_within(1.0, &studied));
             Ok(glance.unwrap_or_else(|| outlook((count as u32).max(16))))
         })?;
-        Ok(Self { all, outlooks })
+        Ok(Self { all, outlooks, path_count })
     }
 }
 
