@@ -1,6 +1,6 @@
 //! Simplified glare, for sensors that look sideways as an eye does.
 
-use fanlight_metrics::simplified_dgp;
+use fanlight_metrics::{Measured, simplified_dgp};
 use fanlight_schemas::Thresholds;
 use fanlight_sdk::Light;
 
@@ -22,5 +22,11 @@ pub fn measure_glare(case: &Case, light: &Light, sensors: &[usize]) -> Vec<(usiz
     let lux = 1000.0 * (DISTURBING_DGP - simplified_dgp(0.0)) / (simplified_dgp(1000.0) - simplified_dgp(0.0));
     let measured = fanlight_metrics::measure(light, sky, &Thresholds { da_lux: lux.into(), ..Thresholds::default() });
     let eyes = sensors.iter().zip(measured).filter(|(sensor, _)| is_eye(sensor));
-    eyes.map(|(sensor, measured)| (*sensor, [measured.value.da, measured.standard_error.da])).collect()
+    // The few brightest hours hang on single patches of sky, so their count is as unsure as one of rare events.
+    let hour_percent = 100.0 / sky.hours().len().max(1) as f32;
+    let counting_error = |percent: f32| ((percent + 2.0 * hour_percent) * hour_percent).sqrt();
+    eyes.map(|(sensor, Measured { value, standard_error })| {
+        (*sensor, [value.da, standard_error.da.hypot(counting_error(value.da))])
+    })
+    .collect()
 }
