@@ -70,8 +70,9 @@ class Scale:
 
     @staticmethod
     def of(values: Array) -> Scale:
-        deviation = values.std(axis=0, dtype=np.float64)
-        return Scale(values.mean(axis=0, dtype=np.float64), np.where(deviation > 1e-9, deviation, 1.0))
+        mean, deviation = values.mean(axis=0, dtype=np.float64), values.std(axis=0, dtype=np.float64)
+        # A column that varies only by rounding is constant.
+        return Scale(mean, np.where(deviation > 1e-5 * np.abs(mean) + 1e-9, deviation, 1.0))
 
     def apply(self, values: Array) -> Array:
         return np.asarray((values - self.mean) / self.deviation)

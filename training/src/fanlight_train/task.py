@@ -139,7 +139,7 @@ class Task:
         model = {"file": plugin.MODEL, "source": source, "inputs": self.inputs(), "outputs": outputs or self.outputs()}
         needs_weather = bool(self.data.recipe) and not self.is_light and self.targets != ["df"]
         needs_weather |= any(feature in self.data.recipe.get("climate_features", []) for feature in self.features)
-        manifest = {"id": name, "version": "0.1.0", "description": summary, "takes": takes}
+        manifest = {"id": name, "version": "0.1.0", "description": summary, "licence": "NOASSERTION", "takes": takes}
         limits = "Its answers are estimates. It is valid within the range of each input in `plugin.toml`: outside it, "
         limits += "a room is handed to the ray tracer." if self.data.recipe else "a row is flagged."
         inputs = ", ".join(f"`{feature}`" for feature in self.features)
@@ -156,8 +156,8 @@ class Task:
             model = light.with_error(model, self.data, self.features, self.split.validation, self.seed)
             found = model.predict(x)
             misses = np.abs(light.total(self.data, self.split.test, y - found[:, :-1]))
-            covered = np.mean(misses <= light.Z_90 * np.maximum(found[:, -1], light.LEAST_ERROR))
-            interval = f"`{light.ERROR}` is each answer's relative standard error. Its 90% interval"
+            covered = np.mean(misses <= light.Z_90 * (np.maximum(found[:, -1], light.LEAST_ERROR) - light.SHAPE_ERROR))
+            interval = f"`{light.ERROR}` is each answer's relative standard error. The 90% interval of all light"
         else:
             known, truth = self.xy(self.split.validation)
             half = np.quantile(np.abs(model.predict(known) - truth)[:, 0], 0.9)

@@ -108,7 +108,12 @@ def run(args: argparse.Namespace) -> None:
     best, texts = models[ranked[0]], [str(each) for each in classes]
     counts = confusion_matrix(labels[split.test], best.predict(x[split.test])[:, 0], labels=range(len(classes)))
     confusion = plugin.markdown_table(["True \\ predicted", *texts], [[text, *row] for text, row in zip(texts, counts)])
-    output = {"name": f"{args.target}_class", "unit": "1", "classes": texts}
+    output: dict[str, object] = {"name": f"{args.target}_class", "unit": "1"}
     summary = f"Classifies {args.target} with the learner {ranked[0]}."
+    if job.data.recipe:
+        # A sensor's results are numbers.
+        summary += f" Its classes are {', '.join(f'{number}: {text}' for number, text in enumerate(texts))}."
+    else:
+        output["classes"] = texts
     sections = {"Accuracy": ranking, "Confusion": confusion}
     job.write(args.out, name, summary, export.to_onnx(best, x[split.test]), sections, outputs=[output])

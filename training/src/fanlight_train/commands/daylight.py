@@ -13,7 +13,7 @@ HIDDEN = (96, 64, 64)
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     data.add_arguments(parser)
-    parser.add_argument("--steps", type=int, default=30_000, help="of gradient descent")
+    parser.add_argument("--steps", type=int, default=40_000, help="of gradient descent")
 
 
 def run(args: argparse.Namespace) -> None:
@@ -25,9 +25,9 @@ def run(args: argparse.Namespace) -> None:
     weights = np.stack([0.1 + direct, 1.1 - direct, *[0.5 * (1 - direct)] * 4], axis=1)
     weights *= np.clip(np.exp(log_total + np.maximum(y[:, 1], 0)) / 0.003, 0.2, 1)[:, None]
     ann = network.fit(x, y, weights, HIDDEN, args.steps, args.seed)
-    forest = learners.fit("forest", x, y, args.seed, n_estimators=16, max_leaf_nodes=600, min_samples_leaf=20)
+    forest = learners.fit("forest", x, y, args.seed, n_estimators=16, max_leaf_nodes=800, min_samples_leaf=20)
     print(job.score_table({"ann": ann, "forest": forest}))
-    kind = f"a network with hidden layers of {', '.join(map(str, HIDDEN))}"
+    kind = f"a network whose hidden layers have widths {', '.join(map(str, HIDDEN))}"
     job.write_regressor(args.out / "ann", "tabular", kind, ann, job.score_table({"ann": ann}))
     job.write_regressor(
         args.out / "forest", "tabular-forest", "a random forest", forest, job.score_table({"forest": forest})

@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import argparse
 from dataclasses import dataclass
-from importlib import resources
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +18,8 @@ from fanlight_train.graph import Graph
 from fanlight_train.learners import Array, Ensemble, Model
 
 SHIPPED = {"tabular": "ann", "tabular-forest": "forest"}
+#: Where an installed package has them, and where a checkout does.
+SHIPPED_FOLDERS = [Path(__file__).parents[1] / "shipped", Path(__file__).parents[4] / "plugins/tabular/models"]
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ def run(args: argparse.Namespace) -> None:
     name = task.plugin_id(args)
     folder = Path(args.base)
     if args.base in SHIPPED:
-        folder = Path(str(resources.files("fanlight_train"))) / "shipped" / SHIPPED[args.base]
+        folder = next(filter(Path.exists, SHIPPED_FOLDERS), SHIPPED_FOLDERS[0]) / SHIPPED[args.base]
     try:
         spec = tomllib.loads((folder / plugin.MANIFEST).read_text(encoding="utf-8"))["model"]
         features = [each["name"] for each in spec["inputs"]]
