@@ -128,8 +128,9 @@ impl Plan {
     }
 
     fn part(&self, place: Vec2) -> Option<(usize, u32)> {
-        let [x, y] = (place * FINE as f32).as_uvec2().to_array().map(|v| v as usize % FINE);
-        Some((self.frame.pixel(place)?, 1 << (y * FINE + x)))
+        let [x, y] = (place * FINE as f32).as_uvec2().to_array().map(|part| part as usize);
+        let is_within = place.min_element() >= 0.0 && x / FINE < self.frame.width && y / FINE < self.frame.height;
+        is_within.then(|| (y / FINE * self.frame.width + x / FINE, 1 << (y % FINE * FINE + x % FINE)))
     }
 
     /// The pixel of floor whose light is that at this place.

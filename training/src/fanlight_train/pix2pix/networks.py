@@ -34,7 +34,6 @@ class Generator(nn.Module):
 
     def __init__(self, channels: Sequence[str]) -> None:
         super().__init__()
-        self.priors = [channels.index(name) for name in TARGETS]
         self.stem = _layer(len(channels), 16, 1)
         self.down = nn.Sequential(_layer(16, 32, 4, 2), _layer(32, 32, 3))
         self.deep = nn.Sequential(_layer(32, 48, 4, 2), _layer(48, 48, 3), _layer(48, 48, 3))
@@ -48,15 +47,18 @@ class Generator(nn.Module):
             if isinstance(module, nn.Conv2d):
                 nn.init.kaiming_normal_(module.weight, nonlinearity="relu")
         nn.init.zeros_(self.last.weight)
+        picks = torch.zeros(len(OUTPUTS), len(channels), 1, 1)
+        picks[range(len(TARGETS)), [channels.index(name) for name in TARGETS]] = 1
+        self.priors: Tensor
+        self.register_buffer("priors", picks, persistent=False)
 
-    def forward(self, channels: Tensor) -> tuple[Tensor, Tensor]:
-        """The squeezed targets, and the log of DA's standard error in points."""
+    def forward(self, channels: Tensor) -> Tensor:
+        """The squeezed targets, and then a tenth of the log of DA's standard error in points."""
         fine = self.stem(channels)
         half = self.down(fine)
         half = self.merge(half + self.deep_up(self.deep(half)))
-        changes = self.last(self.head(torch.cat([channels, self.near(fine + self.up(half))], 1)))
-        priors = torch.cat([channels[:, index : index + 1] for index in self.priors], 1)
-        return priors + 0.1 * changes[:, :-1], changes[:, -1:]
+        changes: Tensor = self.last(self.head(torch.cat([channels, self.near(fine + self.up(half))], 1)))
+        return nn.functional.conv2d(channels, self.priors) + 0.1 * changes
 
 
 class Finished(nn.Module):
@@ -65,16 +67,15 @@ class Finished(nn.Module):
     def __init__(self, generator: Generator) -> None:
         super().__init__()
         self.generator = generator
+        # One formula for all planes keeps the graph short, and so quick to prepare: a exp(bx) + cx + d.
+        rows = [(0, 3, KNEES[n], 4, 0, -KNEES[n]) if n in KNEES else (0, 1, 0, 0, 100, 0) for n in TARGETS]
+        self.terms = torch.tensor([*rows, (-1, 0.35, 1, 10, 0, 0)]).T[:, None, :, None, None].unbind()
 
     def forward(self, channels: Tensor) -> Tensor:
-        squeezed, log_error = self.generator(channels)
-        planes = [
-            KNEES[name] * (torch.exp(4 * plane.clamp(0, 3)) - 1) if name in KNEES else 100 * plane.clamp(0, 1)
-            for name, plane in zip(TARGETS, squeezed.split(1, 1), strict=True)
-        ]
-        df = self.generator.priors[0]
-        is_lit = (1000 * channels[:, df : df + 1]).clamp(max=1)
-        return torch.cat([*planes, log_error.clamp(max=3.5).exp()], 1) * is_lit
+        least, most, a, b, c, d = self.terms
+        x = torch.minimum(torch.maximum(self.generator(channels), least), most)
+        is_lit = nn.functional.conv2d(channels, 1000 * self.generator.priors[:1]).clamp(max=1)
+        return (a * torch.exp(b * x) + c * x + d).relu() * is_lit
 
 
 def critic(planes: int) -> nn.Module:

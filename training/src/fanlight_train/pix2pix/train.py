@@ -71,7 +71,8 @@ def train(
         channels, truth = batch[:, :count], squeeze(batch[:, count:])
         counted = channels[:, :1] * kept[:, count:]
 
-        found, log_error = generator(channels)
+        answer = generator(channels)
+        found, log_error = answer[:, :-1], 10 * answer[:, -1:]
         # A share that the export clamps to the truth is no error.
         found = torch.where((truth == 0) & (found < 0), 0, found) * counted
         errors = (found - truth).abs()
