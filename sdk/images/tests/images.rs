@@ -94,11 +94,13 @@ fn a_roof_of_half_open_fabric_gives_half_the_daylight() {
         diffuse_transmittance: 0.0,
         direct_transmittance: 0.5,
     };
+    let black =
+        Mesh { material: Some(Material::matte(0.0)), ..block(Role::Floor, [0.0, 40.0], [0.0, 40.0], [0.0, 0.0]) };
     let roof = Mesh { material: Some(fabric), ..block(Role::Glazing, [0.0, 40.0], [0.0, 40.0], [1.6, 1.6]) };
     let sensors =
         (0..400).map(|i| sensor("hall", [f64::from(i % 20) + 10.0, f64::from(i / 20) + 10.0, 0.85])).collect();
     let (_, dfs) = encode(&Scene {
-        meshes: vec![roof],
+        meshes: vec![roof, black],
         rooms: vec![room("hall", [0.0, 40.0], [0.0, 40.0], 0.0)],
         sensors,
         ..Scene::default()
