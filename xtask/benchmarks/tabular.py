@@ -17,8 +17,8 @@ from pathlib import Path
 import onnx
 from matplotlib.figure import Figure
 
-#: The shipped models were trained with seed 1.
-SEED = 2
+#: The shipped models were trained with seed 1, and their intervals were set on seed 2.
+SEED = 3
 PREDICTOR_SCALES = (2.0, 1.0, 0.5)
 #: A plugin that leaves the probes' light as it is, to show what the models add.
 PROBES_MANIFEST = """format_version = 1

@@ -90,10 +90,9 @@ def names(text: str) -> list[str]:
 
 def load(path: Path) -> Data:
     try:
-        data = _load_dataset(path) if path.is_dir() else _load_csv(path)
+        return _load_dataset(path) if path.is_dir() else _load_csv(path)
     except (ValueError, KeyError, csv.Error) as error:
         raise InputError(f"{path}: {str(error).strip()}") from error
-    return data
 
 
 def _load_dataset(folder: Path) -> Data:
@@ -111,7 +110,7 @@ def _load_dataset(folder: Path) -> Data:
 def _load_csv(path: Path) -> Data:
     contents = path.read_bytes()
     text = contents.decode("utf-16" if contents[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", errors="replace")
-    lines = [line for line in text.splitlines() if line.strip(" \t,;")]
+    lines = [line for line in text.splitlines() if line.strip(" \t,;") and not re.match(r'"?totals?\b', line, re.I)]
     if len(lines) < 2:
         raise ValueError("it has no rows")
 
@@ -126,7 +125,12 @@ def _load_csv(path: Path) -> Data:
     decimal = "," if separator != "," and re.search(r"\d,\d", "\n".join(lines[header + 1 :])) else "."
     rows = pd.read_csv(io.StringIO(body), sep=separator, decimal=decimal, skipinitialspace=True, low_memory=False)
     rows = rows.rename(columns=str.strip).reset_index(drop=True).replace([np.inf, -np.inf], np.nan)
+    # A row of units or remarks has no time.
     times = _times(rows)
+    if times is not None:
+        rows, times = rows[times.notna()].reset_index(drop=True), times.dropna().reset_index(drop=True)
+    for name in rows.select_dtypes(exclude="number"):
+        rows[name] = _numbers(rows[name], decimal)
     if times is not None:
         calendar = {"hour_of_day": times.dt.hour + times.dt.minute / 60 + times.dt.second / 3600}
         calendar |= {"day_of_week": times.dt.dayofweek}
@@ -138,11 +142,24 @@ def _load_csv(path: Path) -> Data:
     return Data(path, rows, features, days=None if times is None else pd.factorize(times.dt.date)[0])
 
 
+def _numbers(cells: pd.Series, decimal: str) -> pd.Series:
+    """A column of numbers with a few other cells, such as #N/A, has those as blanks. Any other is left as text."""
+    text = cells.dropna().astype(str).str.normalize("NFKC").str.strip()
+    groups = r"[.\s']" if decimal == "," else r"[,\s']"
+    grouped = text.str.fullmatch(rf"-?\d{{1,3}}({groups}\d{{3}})+(\{decimal}\d+)?")
+    text = text.mask(grouped, text.str.replace(groups, "", regex=True)).str.replace(decimal, ".")
+    numbers = pd.to_numeric(text, errors="coerce").replace([np.inf, -np.inf], np.nan)
+    return numbers.reindex(cells.index) if numbers.notna().mean() > 0.8 else cells
+
+
 def _times(rows: pd.DataFrame) -> pd.Series | None:
     """The clock time of each row, from the first column of dates and the column of times that may follow it."""
     texts = [rows[name].fillna("").astype(str) for name in rows.select_dtypes(exclude="number")]
     for index, text in enumerate(texts):
-        if text.str.match(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}").mean() < 0.8:
+        if (
+            text.str.match(r"\d{1,4}[-/. ](\d{1,2}|[A-Za-z]{3,9})[-/. ]\d{1,4}|[A-Za-z]{3,9} \d{1,2},? \d{4}").mean()
+            < 0.8
+        ):
             continue
         for other in texts[index + 1 : index + 2]:
             if other.str.match(r"\d{1,2}:\d\d").mean() > 0.8:
@@ -151,7 +168,9 @@ def _times(rows: pd.DataFrame) -> pd.Series | None:
         orders = [False] if text.str.match(r"\d{4}").any() else [False, True]
         readings = [pd.to_datetime(clock, format="mixed", dayfirst=order, errors="coerce") for order in orders]
         # Read with day and month swapped, a log jumps about.
-        return min(readings, key=lambda times: times.diff().abs().sum())
+        times = min(readings, key=lambda times: times.diff().abs().sum())
+        if times.notna().mean() > 0.8:
+            return times
     return None
 
 
@@ -191,6 +210,6 @@ def _groups(data: Data, named: list[str] | None) -> tuple[Array, str]:
             return groups, " and ".join(columns[:used])
     if named or data.recipe:
         raise InputError(f"{data.path}: a split by {columns[0]} needs at least {MIN_GROUPS} of them")
-    if data.days is not None and data.days.max() + 1 >= MIN_GROUPS:
-        return np.maximum(data.days, 0), "day"
+    if data.days is not None and len(np.unique(data.days)) >= MIN_GROUPS:
+        return pd.factorize(data.days)[0], "day"
     return np.arange(len(data.rows)) * 20 // len(data.rows), "run of consecutive rows"

@@ -130,4 +130,4 @@ def blend(members: Sequence[Model], x: Array, y: Array) -> Ensemble:
     system = np.vstack([errors / len(errors) ** 0.5, np.ones(len(members))])
     weights = nnls(system, np.append(np.zeros(len(errors)), 1.0))[0]
     kept = np.flatnonzero(weights > 0.01 * weights.sum())
-    return Ensemble([members[index] for index in kept], weights[kept] / weights[kept].sum())
+    return Ensemble([members[index] for index in kept.tolist()], weights[kept] / weights[kept].sum())

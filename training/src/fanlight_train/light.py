@@ -14,11 +14,8 @@ from fanlight_train.learners import Array, Model
 #: The log of the true light over the probes' estimate, then the change in each sky zone's share of reflected light.
 TARGETS = ["light_direct", "light_reflected", "light_ground", "light_low", "light_middle", "light_high"]
 ERROR = "light_error"
-#: What the targets cannot show: the error in how light is spread within a zone of the sky. It is added to each error.
-#: With it, the intervals of DF, DA, UDI and mean illuminance covered 89 to 92% in 235 other buildings.
-SHAPE_ERROR = 0.02
 #: No sensor is said to be surer than this.
-LEAST_ERROR = 0.03
+LEAST_ERROR = 0.02
 #: A 90% interval is this many standard errors to each side.
 Z_90 = 1.645
 
@@ -46,11 +43,11 @@ class WithError:
     factor: float
 
     def predict(self, x: Array) -> Array:
-        return np.hstack([self.light.predict(x), self.factor * self.error.predict(x) + SHAPE_ERROR])
+        return np.hstack([self.light.predict(x), self.factor * self.error.predict(x)])
 
     def add_to(self, graph: Graph, x: str) -> str:
         error = graph.op("Mul", export.add_model(graph, self.error, x), self.factor)
-        return graph.op("Concat", export.add_model(graph, self.light, x), graph.op("Add", error, SHAPE_ERROR), axis=1)
+        return graph.op("Concat", export.add_model(graph, self.light, x), error, axis=1)
 
 
 def with_error(model: Model, data: Data, features: list[str], rows: Array, seed: int) -> WithError:
@@ -61,5 +58,5 @@ def with_error(model: Model, data: Data, features: list[str], rows: Array, seed:
         error = learners.fit("linear", x, misses, seed, alpha=0.1 * len(rows))
     else:
         error = learners.fit("ann", x, np.minimum(misses, 0.6), seed, hidden_layer_sizes=(24,), alpha=0.1, max_iter=30)
-    expected = np.maximum(error.predict(x)[:, 0], LEAST_ERROR - SHAPE_ERROR)
+    expected = np.maximum(error.predict(x)[:, 0], LEAST_ERROR / 2)
     return WithError(model, error, float(np.quantile(misses / expected, 0.9)) / Z_90)

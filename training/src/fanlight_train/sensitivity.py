@@ -54,7 +54,8 @@ def plot(model: Model, x: Array, y: Array, features: list[str], target: tuple[in
     bars.set_xlabel("Error added by shuffling\n(share of variance)")
     sample = x[np.random.default_rng(seed).permutation(len(x))[:300]]
     for place, index in enumerate(order[:6]):
-        values = np.linspace(*np.quantile(x[:, index], [0.02, 0.98]), 20)
+        low, high = np.quantile(x[:, index], [0.02, 0.98])
+        values = np.linspace(low, high, 20)
         axes = figure.add_subplot(grid[place // 3, 1 + place % 3])
         axes.plot(values, [model.predict(_with_column(sample, index, value))[:, target[0]].mean() for value in values])
         axes.set_xlabel(features[index], parse_math=False)

@@ -156,8 +156,8 @@ class Task:
             model = light.with_error(model, self.data, self.features, self.split.validation, self.seed)
             found = model.predict(x)
             misses = np.abs(light.total(self.data, self.split.test, y - found[:, :-1]))
-            covered = np.mean(misses <= light.Z_90 * (np.maximum(found[:, -1], light.LEAST_ERROR) - light.SHAPE_ERROR))
-            interval = f"`{light.ERROR}` is each answer's relative standard error. The 90% interval of all light"
+            covered = np.mean(misses <= light.Z_90 * np.maximum(found[:, -1], light.LEAST_ERROR))
+            interval = f"`{light.ERROR}` is each answer's relative standard error. Its 90% interval"
         else:
             known, truth = self.xy(self.split.validation)
             half = np.quantile(np.abs(model.predict(known) - truth)[:, 0], 0.9)

@@ -51,7 +51,9 @@ def run(args: argparse.Namespace) -> None:
     axes = figure.subplots()
     plane = PCA(2, random_state=args.seed).fit_transform(np.hstack([x, np.zeros((len(x), 1))]))
     for cluster, members in rows.groupby("cluster").indices.items():
-        axes.scatter(*plane[members].T, s=12, color="lightgrey" if cluster < 0 else f"C{cluster % 10}")
+        axes.scatter(
+            plane[members, 0], plane[members, 1], s=12, color="lightgrey" if cluster < 0 else f"C{cluster % 10}"
+        )
     axes.set(
         xlabel="First principal component", ylabel="Second", title=f"DBSCAN, radius {radius:.2g}; grey is in no cluster"
     )
