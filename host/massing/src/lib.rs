@@ -138,7 +138,7 @@ impl Site<'_> {
     /// Adds one mass's storeys to `built`, and says whether it has any.
     fn build(&self, index: usize, built: &mut Scene) -> Result<bool> {
         let (mass, Bounds { min: low, max: high }) = (&self.scene.meshes[index], self.bounds[index]);
-        let title = [&mass.name, &mass.layer, &mass.id].into_iter().find(|name| !name.is_empty()).unwrap_or(&mass.id);
+        let title = self.title(index);
         ensure!(
             (high - low).max_element() <= MAX_SIZE_M,
             "the mass {title:?} is over {MAX_SIZE_M} m across: check the model's units"
@@ -188,6 +188,21 @@ impl Site<'_> {
         }
         built.meshes.extend((!solid.triangles.is_empty()).then_some(solid));
         Ok(true)
+    }
+
+    /// A mass's name, or else its layer's and its number on that layer.
+    fn title(&self, index: usize) -> String {
+        let mass = &self.scene.meshes[index];
+        match (mass.name.as_str(), mass.layer.rsplit("::").next().unwrap_or_default()) {
+            ("", "") => mass.id.clone(),
+            ("", layer) => {
+                format!(
+                    "{layer} {}",
+                    self.scene.meshes[..=index].iter().filter(|mesh| mesh.layer == mass.layer).count()
+                )
+            }
+            (name, _) => name.into(),
+        }
     }
 
     /// A storey's plan less what other masses already fill, and the plans of the buildings beside it.
