@@ -1,0 +1,120 @@
+using Grasshopper.Kernel;
+using Rhino.Geometry;
+
+namespace Fanlight.ForGrasshopper;
+
+public sealed class PreviewComponent() : Component("Preview", "Show", "Paints a metric in the report's colours, with a legend")
+{
+    const int LabelHeightPx = 14;
+
+    readonly List<(string Text, Point3d At)> labels = [];
+
+    public override Guid ComponentGuid => new("9bff8e81-fdd6-445c-ba1b-c50e6cf8ed67");
+
+    protected override void RegisterInputParams(GH_InputParamManager inputs)
+    {
+        inputs.AddGenericParameter("Results", "R", "From Predict, Visual Comfort or Check", Item);
+        inputs.AddTextParameter("Metric", "M", "One of Metrics", Item);
+        MakeOptional(inputs, from: 0);
+    }
+
+    protected override void RegisterOutputParams(GH_OutputParamManager outputs)
+    {
+        outputs.AddMeshParameter("Mesh", "M", "A coloured face for each sensor", Item);
+        outputs.AddMeshParameter("Legend", "L", "Its swatches", Item);
+        outputs.HideParameter(outputs.AddPointParameter("Points", "P", "The sensors", List));
+        outputs.AddNumberParameter("Values", "V", "The metric at each sensor", List);
+        outputs.AddTextParameter("Metrics", "Ms", "All that these results have", List);
+    }
+
+    protected override void Solve(Wires wires)
+    {
+        if (wires.Own<Results>("Results") is not { } results)
+            return;
+        wires.GiveAll("Metrics", results.Metrics);
+        var metric = wires.Text("Metric")?.ToLowerInvariant() ?? results.UsualMetric;
+        // A first estimate may lack what the simulation will give.
+        if (!results.IsFinal && !results.Metrics.Contains(metric))
+            return;
+        var painted = results.Paint(metric);
+        var legend = results.ScaleOf(metric).LegendBeside(painted);
+        labels.AddRange(legend.Labels.Zip(legend.LabelPointsM, (text, atM) => (text, wires.ToRhino(atM))));
+        wires.Give("Mesh", wires.ToRhino(painted));
+        wires.Give("Legend", wires.ToRhino(legend.Swatches));
+        wires.GiveAll("Points", results.PositionsM().Select(wires.ToRhino));
+        wires.GiveAll("Values", results.Metric(metric));
+    }
+
+    public override void ClearData()
+    {
+        labels.Clear();
+        base.ClearData();
+    }
+
+    public override void DrawViewportWires(IGH_PreviewArgs args)
+    {
+        base.DrawViewportWires(args);
+        foreach (var (text, at) in labels)
+            args.Display.Draw2dText(text, System.Drawing.Color.Black, at, false, LabelHeightPx);
+    }
+}
+
+/// <summary>Writes final results into a folder: the user's, or else a temporary one of this component's.</summary>
+public abstract class Writer(string name, string description) : Component(name, "Show", description)
+{
+    readonly string ownFolder = Path.Combine(Path.GetTempPath(), $"fanlight-{Guid.NewGuid():N}");
+
+    protected abstract void Write(Wires wires, Results results, string folder);
+
+    protected sealed override void RegisterInputParams(GH_InputParamManager inputs)
+    {
+        inputs.AddGenericParameter("Results", "R", "From Predict, Visual Comfort or Check", Item);
+        inputs.AddTextParameter("Folder", "F", "A temporary one by default. Results after the first go into subfolders.", Item);
+        MakeOptional(inputs, from: 0);
+    }
+
+    protected sealed override void Solve(Wires wires)
+    {
+        var folder = wires.Text("Folder") is { } given ? Resolve(given) : ownFolder;
+        if (wires.Own<Results>("Results") is { IsFinal: true } results)
+            Write(wires, results, wires.Iteration == 0 ? folder : Path.Combine(folder, $"{wires.Iteration}"));
+    }
+}
+
+public sealed class LabelImageComponent() : Writer("Label Image", "What an image model, such as pix2pix, saw of each floor and what it drew")
+{
+    public override Guid ComponentGuid => new("b65d6fcb-795e-497d-b5fb-0b03c630f172");
+
+    protected override void RegisterOutputParams(GH_OutputParamManager outputs)
+    {
+        outputs.AddTextParameter("Labels", "L", "The paths of the label images, from the lowest floor up", List);
+        outputs.AddTextParameter("Images", "I", "The paths of the result images", List);
+    }
+
+    protected override void Write(Wires wires, Results results, string folder)
+    {
+        string Save(string name)
+        {
+            var path = Path.Combine(Directory.CreateDirectory(folder).FullName, Path.GetFileName(name));
+            File.WriteAllBytes(path, results.ReadFile(name));
+            return path;
+        }
+        // By length first, so that floor 10 follows floor 9.
+        string[] SaveAll(string ending) =>
+            [.. results.Files.Where(name => name.EndsWith(ending, StringComparison.Ordinal)).OrderBy(name => name.Length).Select(Save)];
+
+        var labels = SaveAll("-label.png");
+        wires.GiveAll("Labels", labels.Length > 0 ? labels : throw new FanlightException("these results have no images: give Predict an image model, such as pix2pix"));
+        wires.GiveAll("Images", SaveAll("-result.png"));
+    }
+}
+
+public sealed class ReportComponent() : Writer("Report", "Writes the report and the CSV files, as the command line does")
+{
+    public override Guid ComponentGuid => new("cfbcea99-b14b-48f7-9a6a-141767313cb4");
+
+    protected override void RegisterOutputParams(GH_OutputParamManager outputs) =>
+        outputs.AddTextParameter("Report", "R", "The path of the page", Item);
+
+    protected override void Write(Wires wires, Results results, string folder) => wires.Give("Report", results.Write(folder));
+}

@@ -1,0 +1,8 @@
+name: fanlight
+version: $version
+authors:
+  - The Fanlight authors
+description: Daylight prediction and compliance checks for Grasshopper
+keywords:
+  - daylight
+  - guid:b8e80311-1be6-43b7-bb3f-a45cd1f83c99
