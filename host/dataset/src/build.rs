@@ -1,5 +1,6 @@
 //! Filling a dataset's folder.
 
+use std::ops::Range;
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -16,13 +17,13 @@ pub struct Built {
     pub added_rows: usize,
 }
 
-/// Adds those of the recipe's first `count` buildings that `folder` lacks, so a stopped run can be taken up again.
-pub fn build(recipe: &Recipe, count: usize, folder: &Path, monitor: &dyn Monitor) -> Result<Built> {
+/// Adds those of the recipe's `buildings` that `folder` lacks, so a stopped run can be taken up again.
+pub fn build(recipe: &Recipe, buildings: Range<usize>, folder: &Path, monitor: &dyn Monitor) -> Result<Built> {
     let present = parts::indices(folder);
     if !present.is_empty() {
         recipe.check_resumable(folder)?;
     }
-    let missing: Vec<usize> = (0..count).filter(|index| present.binary_search(index).is_err()).collect();
+    let missing: Vec<usize> = buildings.filter(|index| present.binary_search(index).is_err()).collect();
     recipe.write(folder)?;
     let samples = recipe.samples();
     let rows = each(&missing, monitor, |index| {

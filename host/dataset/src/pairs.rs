@@ -1,5 +1,6 @@
 //! Datasets of images: a label and a result for each floor, and the channels that the compact generator trains on.
 
+use std::ops::Range;
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
@@ -23,11 +24,11 @@ const INDEX_FILE: &str = "pairs.json";
 const SPLITS: [&str; 5] = ["train", "train", "train", "val", "test"];
 const TARGETS: [&str; 5] = ["df", "da", "cda", "udi", "mean_lux"];
 
-/// Adds the floors of those of the recipe's first `count` buildings that `folder` lacks, and counts them.
+/// Adds the floors of those of the recipe's `buildings` that `folder` lacks, and counts them.
 /// `heights` and `colour_map` are as in a plugin's manifest.
 pub fn build_pairs(
     recipe: &Recipe,
-    count: usize,
+    buildings: Range<usize>,
     [heights, colour_map]: [&str; 2],
     folder: &Path,
     monitor: &dyn Monitor,
@@ -53,7 +54,7 @@ pub fn build_pairs(
         let (split, name) = (split(recipe, building), format!("{building:06}-{}", floor + 1));
         [folder.join(format!("channels/{split}/{name}.npy")), folder.join(format!("{split}/{name}.png"))]
     };
-    let missing: Vec<usize> = (0..count).filter(|building| !paths(*building, 0)[1].exists()).collect();
+    let missing: Vec<usize> = buildings.filter(|building| !paths(*building, 0)[1].exists()).collect();
     let samples = recipe.samples();
     let added = each(&missing, monitor, |building| {
         let mut case = samples.get(building)?.case;

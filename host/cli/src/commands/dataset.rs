@@ -33,6 +33,9 @@ pub struct DatasetOptions {
     /// How many buildings [default: each of your models once, else 200]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
     count: Option<u32>,
+    /// Leave out the first N of them, to share the work between machines
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    first: usize,
     /// Another seed gives other buildings and climates
     #[arg(long, default_value_t = 0)]
     seed: u64,
@@ -113,13 +116,14 @@ impl DatasetOptions {
             ..Recipe::default()
         };
         let usual = if recipe.models.is_empty() { DEFAULT_COUNT } else { recipe.models.len() };
-        let count = self.count.map_or(usual, |count| count as usize);
+        let buildings = self.first..self.count.map_or(usual, |count| count as usize);
         if self.images {
             let style = [self.heights.as_str(), &self.colour_map];
-            let added = fanlight_dataset::build_pairs(&recipe, count, style, &self.out, &Progress::new())?;
+            let added = fanlight_dataset::build_pairs(&recipe, buildings, style, &self.out, &Progress::new())?;
             return Ok(writeln!(std::io::stdout(), "{}: {added} floors added", self.out.display())?);
         }
-        let Built { kept, added, added_rows } = fanlight_dataset::build(&recipe, count, &self.out, &Progress::new())?;
+        let Built { kept, added, added_rows } =
+            fanlight_dataset::build(&recipe, buildings, &self.out, &Progress::new())?;
         let folder = self.out.display();
         Ok(writeln!(
             std::io::stdout(),
