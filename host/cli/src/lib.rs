@@ -28,6 +28,8 @@ enum Command {
     Export(commands::export::Command),
     #[command(flatten)]
     Dataset(commands::dataset::Command),
+    #[command(flatten)]
+    Sweep(commands::sweep::Command),
     /// Print the completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -43,6 +45,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
         Command::Plugin(command) => command.run(),
         Command::Export(command) => command.run(),
         Command::Dataset(command) => command.run(),
+        Command::Sweep(command) => command.run(),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Command::command(), "fanlight", &mut script);

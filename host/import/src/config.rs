@@ -4,6 +4,7 @@ use std::path::Path;
 
 use anyhow::{Error, Result, anyhow};
 use fanlight_schemas::{Config, InputRecord, Role};
+use serde::de::DeserializeOwned;
 
 use crate::file;
 
@@ -11,14 +12,23 @@ pub fn read_config(path: &Path) -> Result<(Config, InputRecord)> {
     file::read(path, file::MAX_TEXT_BYTES, parse_config)
 }
 
-pub fn parse_config(bytes: &[u8]) -> Result<Config> {
+/// Any other file of settings, such as a sweep.
+pub fn read_toml<T: DeserializeOwned>(path: &Path) -> Result<T> {
+    Ok(file::read(path, file::MAX_TEXT_BYTES, parse_toml)?.0)
+}
+
+fn parse_toml<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
     let text = file::text(bytes);
-    let mut config: Config = toml::from_str(&text).map_err(|error| {
+    toml::from_str(&text).map_err(|error| {
         let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
         let index = before.matches('\n').count();
         let line = file::quoted(text.lines().nth(index).unwrap_or_default());
         anyhow!("line {}, {line}: {}", index + 1, error.message().trim())
-    })?;
+    })
+}
+
+pub fn parse_config(bytes: &[u8]) -> Result<Config> {
+    let mut config: Config = parse_toml(bytes)?;
     config.validate().map_err(Error::msg)?;
     // `transmittance` beats everything, as its flag must. Beside rules in one file it means the rest of the glazing.
     if config.rules.iter().any(|rule| rule.materials().count() > 0)

@@ -16,7 +16,7 @@ mod spaces;
 mod summary;
 mod weather;
 
-pub use config::{parse_config, read_config};
+pub use config::{parse_config, read_config, read_toml};
 pub use layers::Layer;
 pub use model::{Survey, apply_config, parse_model, read_model, read_models, survey_models};
 pub use sensors::{parse_sensors, read_sensors};

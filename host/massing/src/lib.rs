@@ -96,7 +96,7 @@ fn thin_trees(scene: &mut Scene, transmittance: f64) -> Result<()> {
 }
 
 /// For each mesh, whether it is to be studied.
-fn choose(scene: &Scene, massing: &Massing) -> Result<Vec<bool>> {
+pub fn choose(scene: &Scene, massing: &Massing) -> Result<Vec<bool>> {
     let all = massing.masses.is_empty() && is_bare(scene);
     let mut chosen: Vec<_> = scene.meshes.iter().map(|mesh| all && mesh.role == Role::Mass).collect();
     for pattern in &massing.masses {

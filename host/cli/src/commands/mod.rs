@@ -8,3 +8,4 @@ pub mod inspect;
 pub mod plugin;
 pub mod predict;
 pub mod serve;
+pub mod sweep;

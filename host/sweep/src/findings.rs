@@ -1,0 +1,193 @@
+//! What a sweep found, and its files.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use anyhow::Result;
+use fanlight_report::{Cell, Listing, REPORT_FILE, Tone};
+
+use crate::parameter::{Axis, Variant};
+use crate::score::{Figure, Score};
+use crate::sensitivity::{Effect, effect};
+use crate::{Spec, Sweep};
+
+pub(crate) const BEST_FILE: &str = "best.json";
+
+/// One design.
+pub(crate) struct Row {
+    pub variant: Variant,
+    pub screened: Score,
+    pub verified: Option<Score>,
+}
+
+impl Row {
+    /// The most trustworthy that it has.
+    pub fn score(&self) -> &Score {
+        self.verified.as_ref().unwrap_or(&self.screened)
+    }
+
+    fn status(&self) -> Cell {
+        let (word, tone) = match self.score() {
+            Score { error: Some(_), .. } => ("failed", Tone::Bad),
+            Score { is_estimate: true, .. } => ("estimate", Tone::Unsure),
+            _ => ("verified", Tone::Good),
+        };
+        Cell::Status(word.into(), tone)
+    }
+}
+
+pub struct Findings<'a> {
+    pub(crate) sweep: &'a Sweep,
+    pub(crate) rows: Vec<Row>,
+    /// The verified rows, best first; the estimated ones if none is verified.
+    pub(crate) ranking: Vec<usize>,
+    /// Of those, the ones that no other beats in both objectives, cheapest first.
+    pub(crate) front: Vec<usize>,
+    /// For each parameter that has several values, its effect on the gain and on the cost.
+    pub(crate) effects: Vec<(&'a Axis, [Effect; 2])>,
+    /// The analyses that an earlier run had done.
+    kept: usize,
+}
+
+impl<'a> Findings<'a> {
+    /// The first `sample_size` rows are spread evenly.
+    pub(crate) fn new(sweep: &'a Sweep, rows: Vec<Row>, sample_size: usize, kept: usize) -> Self {
+        let spec = &sweep.spec;
+        // An estimate never outranks a verified design, since the highest estimates are those that err the most.
+        let has_verified = rows.iter().any(|row| row.score().error.is_none() && !row.score().is_estimate);
+        let counted = |row: &Row| spec.objectives(row.score()).filter(|_| !(has_verified && row.score().is_estimate));
+        let objectives: Vec<_> = rows.iter().map(counted).collect();
+        let of_axis = |(index, axis): (usize, &'a Axis)| {
+            let on = |figure| {
+                let sample = |row: &Row| Some([row.variant[index], row.screened.get(figure)?]);
+                effect(axis, &rows[..sample_size].iter().filter_map(sample).collect::<Vec<_>>())
+            };
+            (axis.levels.len() > 1).then(|| (axis, [spec.maximize, spec.minimize].map(on)))
+        };
+        let mut effects: Vec<_> = sweep.axes.iter().enumerate().filter_map(of_axis).collect();
+        effects.sort_by(|a, b| b.1[0].share.total_cmp(&a.1[0].share));
+        Self { sweep, ranking: ranked(spec, &objectives), front: pareto_front(&objectives), effects, rows, kept }
+    }
+
+    /// How many designs are verified, and how many failed.
+    pub(crate) fn counts(&self) -> [usize; 2] {
+        let failed = self.rows.iter().filter(|row| row.score().error.is_some()).count();
+        [self.rows.iter().filter(|row| !row.score().is_estimate).count() - failed, failed]
+    }
+
+    pub fn summary(&self) -> String {
+        let ([verified, failed], count, kept) = (self.counts(), self.rows.len(), self.kept);
+        let resumed = if kept > 0 { format!("; {kept} analyses were kept from an earlier run") } else { String::new() };
+        format!("{count} designs screened, {verified} verified, {failed} failed{resumed}")
+    }
+
+    /// Those of the best design's inputs.
+    pub fn warnings(&self) -> Vec<String> {
+        let case = self.ranking.first().and_then(|best| self.sweep.case(&self.rows[*best].variant).ok());
+        case.map(|case| case.warnings).unwrap_or_default()
+    }
+
+    /// The ten best designs, for people.
+    pub fn best(&self) -> Listing {
+        self.short_listing(self.ranking.iter().take(10))
+    }
+
+    fn start_row(&self, index: usize) -> Vec<Cell> {
+        let values = self.sweep.axes.iter().zip(&self.rows[index].variant).map(|(axis, value)| axis.cell(*value));
+        [Cell::Number((index + 1) as f64, 0)].into_iter().chain(values).collect()
+    }
+
+    fn start_listing(&self, more: impl IntoIterator<Item = String>) -> Listing {
+        let names = self.sweep.axes.iter().map(|axis| axis.parameter.name());
+        Listing::new(["design"].into_iter().chain(names).map(String::from).chain(more))
+    }
+
+    pub(crate) fn short_listing<'i>(&self, indices: impl IntoIterator<Item = &'i usize>) -> Listing {
+        let spec = &self.sweep.spec;
+        let more = [spec.maximize.header(), spec.minimize.header(), "Merit".into(), "Result".into(), "Cause".into()];
+        let mut listing = self.start_listing(more);
+        for index in indices {
+            let (mut cells, row) = (self.start_row(*index), &self.rows[*index]);
+            cells.extend([spec.maximize, spec.minimize].map(|figure| Cell::maybe(row.score().get(figure), 1)));
+            cells.push(Cell::maybe(spec.objectives(row.score()).map(|both| spec.merit(both)), 1));
+            cells.extend([row.status(), Cell::Text(row.score().error.clone().unwrap_or_default())]);
+            listing.rows.push(cells);
+        }
+        listing.without_blank_columns()
+    }
+
+    fn csv(&self, indices: impl IntoIterator<Item = usize>) -> String {
+        let spec = &self.sweep.spec;
+        let is_given = |figure: &Figure| self.rows.iter().any(|row| row.score().get(*figure).is_some());
+        let figures: Vec<Figure> = Figure::ALL.into_iter().map(|(figure, _)| figure).filter(is_given).collect();
+        let objectives = [spec.maximize, spec.minimize];
+        let headers =
+            ["status", "plugin", "rank", "pareto", "merit"].into_iter().chain(figures.iter().map(|f| f.name()));
+        let screened = objectives.map(|figure| format!("screened_{}", figure.name()));
+        let mut listing = self.start_listing(headers.map(String::from).chain(screened).chain(["error".into()]));
+        let mut places = vec![(None, 0.0); self.rows.len()];
+        self.ranking.iter().zip(1..).for_each(|(index, rank)| places[*index].0 = Some(f64::from(rank)));
+        self.front.iter().for_each(|index| places[*index].1 = 1.0);
+        for index in indices {
+            let (mut cells, row, (rank, is_on_front)) = (self.start_row(index), &self.rows[index], places[index]);
+            cells.extend([row.status(), Cell::text(&row.score().plugin)]);
+            let standing = [rank, Some(is_on_front), spec.objectives(row.score()).map(|both| spec.merit(both))];
+            let values = figures.iter().map(|figure| row.score().get(*figure));
+            let numbers = standing.into_iter().chain(values).chain(objectives.map(|figure| row.screened.get(figure)));
+            cells.extend(numbers.map(|number| Cell::maybe(number, 4)));
+            cells.push(Cell::Text(row.score().error.clone().unwrap_or_default()));
+            listing.rows.push(cells);
+        }
+        listing.csv()
+    }
+
+    fn sensitivity_csv(&self) -> String {
+        let spec = &self.sweep.spec;
+        let mut listing = Listing::new(["parameter", "figure", "variance_share", "least_mean", "greatest_mean"]);
+        for (axis, effects) in &self.effects {
+            for (figure, Effect { share, means }) in [spec.maximize, spec.minimize].into_iter().zip(effects) {
+                let ends = [f64::min, f64::max].map(|pick| means.iter().map(|[_, mean]| *mean).reduce(pick));
+                let numbers = [Some(*share), ends[0], ends[1]].map(|number| Cell::maybe(number, 4));
+                listing.rows.push([&[axis.parameter.name(), figure.name()].map(Cell::text)[..], &numbers].concat());
+            }
+        }
+        listing.csv()
+    }
+
+    pub(crate) fn write(&self, folder: &Path) -> Result<()> {
+        let texts = [
+            ("results.csv", self.csv(0..self.rows.len())),
+            ("pareto.csv", self.csv(self.front.iter().copied())),
+            ("sensitivity.csv", self.sensitivity_csv()),
+            (REPORT_FILE, crate::page::page(self)),
+        ];
+        let scene = |best: &usize| fanlight_report::json(&self.sweep.model.vary(&self.rows[*best].variant)?.1);
+        let best = self.ranking.first().map(scene).transpose()?;
+        let mut files: BTreeMap<_, _> = texts.iter().map(|(name, text)| (*name, text.as_bytes())).collect();
+        files.extend(best.as_deref().map(|bytes| (BEST_FILE, bytes)));
+        fanlight_report::folder::replace(folder, &files, &texts.each_ref().map(|(name, _)| *name))
+    }
+}
+
+fn present(objectives: &[Option<[f64; 2]>]) -> Vec<(usize, [f64; 2])> {
+    objectives.iter().enumerate().filter_map(|(index, both)| Some((index, (*both)?))).collect()
+}
+
+/// The indices of the designs that have a gain and a cost: the best first and, of equals, the cheaper.
+pub(crate) fn ranked(spec: &Spec, objectives: &[Option<[f64; 2]>]) -> Vec<usize> {
+    let mut designs = present(objectives);
+    designs.sort_by(|(_, a), (_, b)| spec.merit(*b).total_cmp(&spec.merit(*a)).then(a[1].total_cmp(&b[1])));
+    designs.into_iter().map(|(index, _)| index).collect()
+}
+
+/// The indices of the designs that gain more than every cheaper one, cheapest first.
+pub(crate) fn pareto_front(objectives: &[Option<[f64; 2]>]) -> Vec<usize> {
+    let (mut designs, mut highest) = (present(objectives), f64::NEG_INFINITY);
+    designs.sort_by(|(_, a), (_, b)| a[1].total_cmp(&b[1]).then(b[0].total_cmp(&a[0])));
+    designs.retain(|(_, [gain, _])| {
+        let is_higher = *gain > highest;
+        highest = highest.max(*gain);
+        is_higher
+    });
+    designs.into_iter().map(|(index, _)| index).collect()
+}
