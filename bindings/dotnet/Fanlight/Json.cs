@@ -2,6 +2,7 @@ using System.Collections;
 using System.Globalization;
 using System.Runtime.Serialization.Json;
 using System.Text;
+using System.Text.RegularExpressions;
 using System.Xml;
 using System.Xml.Linq;
 
@@ -17,7 +18,10 @@ public sealed class Json
 
     public static Json Parse(string text)
     {
-        using var reader = JsonReaderWriterFactory.CreateJsonReader(Encoding.UTF8.GetBytes(text), XmlDictionaryReaderQuotas.Max);
+        using var reader = JsonReaderWriterFactory.CreateJsonReader(
+            Encoding.UTF8.GetBytes(text),
+            XmlDictionaryReaderQuotas.Max
+        );
         return new(XElement.Load(reader));
     }
 
@@ -36,24 +40,29 @@ public sealed class Json
     /// <summary>
     /// Writes text, numbers, flags, lists, dictionaries and anonymous objects. A member that is null is left out.
     /// </summary>
-    public static string Write(object? value) => value switch
-    {
-        null => "null",
-        string text => Quote(text),
-        bool flag => flag ? "true" : "false",
-        double number => Write(number),
-        IJson own => Write(own.ToJson()),
-        Enum word => Quote(word.ToString().ToLowerInvariant()),
-        IFormattable number when value.GetType().IsPrimitive => number.ToString(null, CultureInfo.InvariantCulture),
-        IDictionary members => WriteObject(members.Keys.Cast<string>().Select(key => (key, (object?)members[key]))),
-        IEnumerable items => $"[{string.Join(",", items.Cast<object?>().Select(Write))}]",
-        _ => WriteObject(value.GetType().GetProperties().Select(member => (member.Name, (object?)member.GetValue(value)))),
-    };
+    public static string Write(object? value) =>
+        value switch
+        {
+            null => "null",
+            string text => Quote(text),
+            bool flag => flag ? "true" : "false",
+            double number => Write(number),
+            IJson own => Write(own.ToJson()),
+            Enum word => Quote(word.ToString().ToLowerInvariant()),
+            IFormattable number when value.GetType().IsPrimitive => number.ToString(null, CultureInfo.InvariantCulture),
+            IDictionary members => WriteObject(members.Keys.Cast<string>().Select(key => (key, (object?)members[key]))),
+            IEnumerable items => $"[{string.Join(",", items.Cast<object?>().Select(Write))}]",
+            _ => WriteObject(
+                value.GetType().GetProperties().Select(member => (member.Name, (object?)member.GetValue(value)))
+            ),
+        };
 
     static string WriteObject(IEnumerable<(string Key, object? Value)> members)
     {
-        var written = members.Where(member => member.Value != null).Select(member => $"{Quote(member.Key)}:{Write(member.Value)}");
-        return $"{{{string.Join(",", written)}}}";
+        var written = members
+            .Where(member => member.Value != null)
+            .Select(member => $"{Quote(member.Key)}:{Write(member.Value)}");
+        return "{" + string.Join(",", written) + "}";
     }
 
     static string Write(double number)
@@ -63,11 +72,13 @@ public sealed class Json
             throw new FanlightException("a number is infinite or NaN");
         // On .NET Framework the shortest form does not always read back as the same number.
         var shortest = number.ToString("R", CultureInfo.InvariantCulture);
-        return XmlConvert.ToDouble(shortest) == number ? shortest : number.ToString("G17", CultureInfo.InvariantCulture);
+        return XmlConvert.ToDouble(shortest) == number
+            ? shortest
+            : number.ToString("G17", CultureInfo.InvariantCulture);
     }
 
     static string Quote(string text) =>
-        $"\"{string.Concat(text.Select(letter => letter is < ' ' or '"' or '\\' ? $"\\u{(int)letter:x4}" : $"{letter}"))}\"";
+        '"' + Regex.Replace(text, @"[\x00-\x1f\x22\\]", letter => $"\\u{(int)letter.Value[0]:x4}") + '"';
 }
 
 /// <summary>Gives the value that <see cref="Json.Write(object)"/> writes in its place.</summary>

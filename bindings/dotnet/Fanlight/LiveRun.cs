@@ -47,7 +47,12 @@ public sealed class LiveRun(Action changed) : IDisposable
         cancellation.Cancel();
         (wanted, state, cancellation) = (next, new(), new());
         var token = cancellation.Token;
-        queue = queue.ContinueWith(_ => work(token), CancellationToken.None, TaskContinuationOptions.LongRunning, TaskScheduler.Default);
+        queue = queue.ContinueWith(
+            _ => work(token),
+            CancellationToken.None,
+            TaskContinuationOptions.LongRunning,
+            TaskScheduler.Default
+        );
     }
 
     void Solve(Scene scene, Request request, CancellationToken token)
@@ -67,11 +72,13 @@ public sealed class LiveRun(Action changed) : IDisposable
             return;
         try
         {
-            var results = Load(scene).Run(
-                request,
-                share => Publish(now => now with { Percent = (int)(share * 20) * 5 }),
-                rough => Publish(now => now with { Results = rough }),
-                token);
+            var results = Load(scene)
+                .Run(
+                    request,
+                    share => Publish(now => now with { Percent = (int)(share * 20) * 5 }),
+                    rough => Publish(now => now with { Results = rough }),
+                    token
+                );
             Publish(_ => new(results, 100, IsDone: true));
         }
         catch (Exception error)
@@ -102,17 +109,29 @@ public sealed class LiveRun(Action changed) : IDisposable
     {
         var (old, stale) = (new HashSet<SceneMesh>(before.Meshes), before.Meshes.Except(after.Meshes).ToArray());
         // A session walls up the hole that a window leaves, but here the host alone says what the walls are.
-        var windowCorners = new HashSet<Point3>(stale.Where(mesh => mesh.Role == Role.Glazing).SelectMany(mesh => mesh.Shape.VerticesM));
+        var windowCorners = new HashSet<Point3>(
+            stale.Where(mesh => mesh.Role == Role.Glazing).SelectMany(mesh => mesh.Shape.VerticesM)
+        );
         bool HeldWindow(SceneMesh mesh) => windowCorners.Count > 0 && mesh.Shape.VerticesM.Any(windowCorners.Contains);
         session.Edit(
             [],
             [
-                .. stale.Select(mesh => mesh.Id).Except(after.Meshes.Select(mesh => mesh.Id)).Select(remove_mesh => new { remove_mesh }),
-                .. before.Rooms.Select(room => room.Id).Except(after.Rooms.Select(room => room.Id)).Select(remove_room => new { remove_room }),
-            ]);
+                .. stale
+                    .Select(mesh => mesh.Id)
+                    .Except(after.Meshes.Select(mesh => mesh.Id))
+                    .Select(remove_mesh => new { remove_mesh }),
+                .. before
+                    .Rooms.Select(room => room.Id)
+                    .Except(after.Rooms.Select(room => room.Id))
+                    .Select(remove_room => new { remove_room }),
+            ]
+        );
         session.Edit(
-            after.Meshes.Where(mesh => !old.Contains(mesh) || HeldWindow(mesh)).OrderBy(mesh => mesh.Role != Role.Glazing),
-            [.. after.Rooms.Except(before.Rooms).Select(set_room => new { set_room })]);
+            after
+                .Meshes.Where(mesh => !old.Contains(mesh) || HeldWindow(mesh))
+                .OrderBy(mesh => mesh.Role != Role.Glazing),
+            [.. after.Rooms.Except(before.Rooms).Select(set_room => new { set_room })]
+        );
     }
 
     void Close()

@@ -17,7 +17,10 @@ internal static unsafe class Native
     const int Cancelled = 2;
 
     static readonly Lazy<int> workerFolder = new(() =>
-        fanlight_set_worker_folder(Utf8(Path.GetDirectoryName(typeof(Native).Assembly.Location + ".") ?? "")));
+        typeof(Native).Assembly.Location is { Length: > 0 } path
+            ? fanlight_set_worker_folder(Utf8(Path.GetDirectoryName(path)!))
+            : 0
+    );
 
     /// <summary>Third parties' native plugins run in the executable that ships beside this assembly.</summary>
     public static void Start() => Check(workerFolder.Value);
@@ -31,7 +34,9 @@ internal static unsafe class Native
     }
 
     public static byte[] Utf8(string text) =>
-        text.Contains('\0') ? throw new FanlightException("some text has a null character") : Encoding.UTF8.GetBytes(text + '\0');
+        text.Contains('\0')
+            ? throw new FanlightException("some text has a null character")
+            : Encoding.UTF8.GetBytes(text + '\0');
 
     /// <summary>Reads and frees JSON that the library gave.</summary>
     public static Json Take(byte* text)
@@ -65,7 +70,8 @@ internal static unsafe class Native
         // Results on a Grasshopper wire have no owner, so the collector must know that they are not small.
         const long TypicalBytes = 1 << 20;
 
-        public ResultsHandle(IntPtr results) : base(IntPtr.Zero, true)
+        public ResultsHandle(IntPtr results)
+            : base(IntPtr.Zero, true)
         {
             SetHandle(results);
             GC.AddMemoryPressure(TypicalBytes);
@@ -74,7 +80,8 @@ internal static unsafe class Native
         public override bool IsInvalid => handle == IntPtr.Zero;
 
         /// <summary>Copies an array that the results lend, while no other thread can free them.</summary>
-        public T[] Copy<T>(void* items, int count) where T : unmanaged
+        public T[] Copy<T>(void* items, int count)
+            where T : unmanaged
         {
             var (copy, bytes, isHeld) = (new T[count], (long)count * sizeof(T), false);
             DangerousAddRef(ref isHeld);
@@ -95,7 +102,8 @@ internal static unsafe class Native
     [StructLayout(LayoutKind.Sequential)]
     public struct Mesh
     {
-        public IntPtr Header, VerticesM;
+        public IntPtr Header,
+            VerticesM;
         public nuint VertexCount;
         public IntPtr Triangles;
         public nuint TriangleCount;
@@ -105,7 +113,10 @@ internal static unsafe class Native
     public struct Sensors
     {
         public nuint Count;
-        public void* PositionsM, Rooms, AnsweredBy, CellsM;
+        public void* PositionsM,
+            Rooms,
+            AnsweredBy,
+            CellsM;
     }
 
     [UnmanagedFunctionPointer(C)]
@@ -130,13 +141,25 @@ internal static unsafe class Native
     static extern void fanlight_session_free(IntPtr session);
 
     [DllImport(Library, CallingConvention = C)]
-    public static extern int fanlight_session_edit(SessionHandle session, Mesh[] meshes, nuint count, byte[] edits, out ulong revision);
+    public static extern int fanlight_session_edit(
+        SessionHandle session,
+        Mesh[] meshes,
+        nuint count,
+        byte[] edits,
+        out ulong revision
+    );
 
     [DllImport(Library, CallingConvention = C)]
     public static extern int fanlight_session_cancel(SessionHandle session);
 
     [DllImport(Library, CallingConvention = C)]
-    public static extern int fanlight_session_run(SessionHandle session, byte[] request, Observer observer, IntPtr context, out IntPtr results);
+    public static extern int fanlight_session_run(
+        SessionHandle session,
+        byte[] request,
+        Observer observer,
+        IntPtr context,
+        out IntPtr results
+    );
 
     [DllImport(Library, CallingConvention = C)]
     static extern void fanlight_results_free(IntPtr results);
@@ -154,7 +177,12 @@ internal static unsafe class Native
     public static extern int fanlight_results_colours(ResultsHandle results, byte[] metric, Colour* rgb, nuint length);
 
     [DllImport(Library, CallingConvention = C)]
-    public static extern int fanlight_results_file(ResultsHandle results, byte[] name, out void* bytes, out nuint length);
+    public static extern int fanlight_results_file(
+        ResultsHandle results,
+        byte[] name,
+        out void* bytes,
+        out nuint length
+    );
 
     [DllImport(Library, CallingConvention = C)]
     public static extern int fanlight_results_write(ResultsHandle results, byte[] folder);

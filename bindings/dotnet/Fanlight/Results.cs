@@ -1,7 +1,16 @@
 namespace Fanlight;
 
-/// <summary>A room's means of its sensors' metrics, with <c>sda</c> and <c>ase</c>. It has none if it was not assessed.</summary>
-public sealed record RoomResult(string Id, string Name, double AreaM2, bool IsEstimate, string? Note, IReadOnlyDictionary<string, double> Metrics)
+/// <summary>
+/// A room's means of its sensors' metrics, with <c>sda</c> and <c>ase</c>. It has none if it was not assessed.
+/// </summary>
+public sealed record RoomResult(
+    string Id,
+    string Name,
+    double AreaM2,
+    bool IsEstimate,
+    string? Note,
+    IReadOnlyDictionary<string, double> Metrics
+)
 {
     public string Label => Name == "" ? Id : Name;
 
@@ -13,7 +22,14 @@ public sealed record RoomResult(string Id, string Name, double AreaM2, bool IsEs
 /// A room against a standard. <c>Status</c> is <c>reaches</c>, <c>falls short</c>, <c>borderline</c>, <c>estimate</c>,
 /// <c>left out</c> or <c>not assessed</c>, and <c>Reason</c> says what it lacks or why it has no verdict.
 /// </summary>
-public sealed record RoomVerdict(string Id, string Label, string Status, string Level, string Reason, IReadOnlyDictionary<string, double> Figures)
+public sealed record RoomVerdict(
+    string Id,
+    string Label,
+    string Status,
+    string Level,
+    string Reason,
+    IReadOnlyDictionary<string, double> Figures
+)
 {
     public bool NeedsAttention => Status is not ("reaches" or "left out");
 
@@ -52,11 +68,20 @@ public sealed unsafe class Results : IDisposable
     public string[] Files => Summary["files"].Texts;
 
     /// <summary>The metric to show when the user has named none.</summary>
-    public string UsualMetric => new[] { "vc", "median_lux", "da" }.Intersect(Metrics).Concat(Metrics).FirstOrDefault() ?? "df";
+    public string UsualMetric =>
+        new[] { "vc", "median_lux", "da" }.Intersect(Metrics).Concat(Metrics).FirstOrDefault() ?? "df";
 
-    public RoomResult[] Rooms => Summary["rooms"].Items.Select(result => new RoomResult(
-        result["room"]["id"].Text!, result["room"]["name"].Text!, result["area_m2"].Number,
-        result["is_estimate"].Flag, result["note"].Text, Numbers(result["metrics"]))).ToArray();
+    public RoomResult[] Rooms =>
+        Summary["rooms"]
+            .Items.Select(result => new RoomResult(
+                result["room"]["id"].Text!,
+                result["room"]["name"].Text!,
+                result["area_m2"].Number,
+                result["is_estimate"].Flag,
+                result["note"].Text,
+                Numbers(result["metrics"])
+            ))
+            .ToArray();
 
     /// <summary>Null unless a standard was checked.</summary>
     public Verdict? Verdict
@@ -68,9 +93,23 @@ public sealed unsafe class Results : IDisposable
             {
                 var (id, name) = (room["id"].Text!, room["name"].Text!);
                 var reason = shortfalls[id].Text is { Length: > 0 } shortfall ? shortfall : room["note"].Text ?? "";
-                return new(id, name == "" ? id : name, room["status"].Text!.Replace('_', ' '), room["level"].Text ?? "", reason, Numbers(room["figures"]));
+                return new(
+                    id,
+                    name == "" ? id : name,
+                    room["status"].Text!.Replace('_', ' '),
+                    room["level"].Text ?? "",
+                    reason,
+                    Numbers(room["figures"])
+                );
             }
-            return check.IsNull ? null : new(check["edition"].Text!, check["headline"].Text!, check["reaches_target"].Flag, [.. check["rooms"].Items.Select(Read)]);
+            return check.IsNull
+                ? null
+                : new(
+                    check["edition"].Text!,
+                    check["headline"].Text!,
+                    check["reaches_target"].Flag,
+                    [.. check["rooms"].Items.Select(Read)]
+                );
         }
     }
 
@@ -101,13 +140,16 @@ public sealed unsafe class Results : IDisposable
         var colours = new Colour[SensorCount];
         if (colours.Length > 0)
             fixed (Colour* rgb = colours)
-                Native.Check(Native.fanlight_results_colours(handle, Native.Utf8(metric), rgb, (nuint)colours.Length * 3));
+                Native.Check(
+                    Native.fanlight_results_colours(handle, Native.Utf8(metric), rgb, (nuint)colours.Length * 3)
+                );
         return new(handle.Copy<Point3>(Sensors().CellsM, 4 * colours.Length), colours);
     }
 
-    public ColourScale ScaleOf(string metric) => Summary["scales"][metric] is { IsNull: false } scale
-        ? ColourScale.Read(scale)
-        : throw new FanlightException($"there is no metric \"{metric}\", only {string.Join(", ", Metrics)}");
+    public ColourScale ScaleOf(string metric) =>
+        Summary["scales"][metric] is { IsNull: false } scale
+            ? ColourScale.Read(scale)
+            : throw new FanlightException($"there is no metric \"{metric}\", only {string.Join(", ", Metrics)}");
 
     /// <summary>One of <see cref="Files"/>, such as a label image.</summary>
     public byte[] ReadFile(string name)
@@ -133,5 +175,6 @@ public sealed unsafe class Results : IDisposable
         return sensors;
     }
 
-    static Dictionary<string, double> Numbers(Json json) => json.Members.ToDictionary(member => member.Key, member => member.Value.Number);
+    static Dictionary<string, double> Numbers(Json json) =>
+        json.Members.ToDictionary(member => member.Key, member => member.Value.Number);
 }

@@ -8,10 +8,24 @@ namespace Fanlight;
 /// What to run: a plugin's id, its settings as <c>key=value</c>, and perhaps a standard to check against.
 /// <c>Fallback</c> lets the ray tracer answer the rooms that a predictor declines.
 /// </summary>
-public sealed record Request(string? Plugin = null, IReadOnlyList<string>? Settings = null, bool Fallback = true, CheckRequest? Check = null)
+public sealed record Request(
+    string? Plugin = null,
+    IReadOnlyList<string>? Settings = null,
+    bool Fallback = true,
+    CheckRequest? Check = null
+)
 {
     internal string ToJson(bool progressive) =>
-        Json.Write(new { plugin = Plugin, settings = Pairs(Settings), fallback = Fallback, progressive, check = Check });
+        Json.Write(
+            new
+            {
+                plugin = Plugin,
+                settings = Pairs(Settings),
+                fallback = Fallback,
+                progressive,
+                check = Check,
+            }
+        );
 
     internal static Dictionary<string, object> Pairs(IEnumerable<string>? pairs)
     {
@@ -19,8 +33,12 @@ public sealed record Request(string? Plugin = null, IReadOnlyList<string>? Setti
         foreach (var pair in pairs ?? [])
         {
             var parts = pair.Split(['='], 2);
-            var text = parts.Length == 2 ? parts[1].Trim() : throw new FanlightException($"\"{pair}\" is not of the form key=value");
-            values[parts[0].Trim()] = bool.TryParse(text, out var flag) ? flag
+            var text =
+                parts.Length == 2
+                    ? parts[1].Trim()
+                    : throw new FanlightException($"\"{pair}\" is not of the form key=value");
+            values[parts[0].Trim()] =
+                bool.TryParse(text, out var flag) ? flag
                 : double.TryParse(text, NumberStyles.Float, CultureInfo.InvariantCulture, out var number) ? number
                 : text;
         }
@@ -28,12 +46,20 @@ public sealed record Request(string? Plugin = null, IReadOnlyList<string>? Setti
     }
 }
 
-/// <summary>A standard and target as <c>fanlight check</c> names them, and its other options, such as <c>dirt_loss=0.1</c>.</summary>
-public sealed record CheckRequest(string Standard = "en17037", string? Target = null, IReadOnlyList<string>? Options = null) : IJson
+/// <summary>
+/// A standard and target as <c>fanlight check</c> names them, and its other options, such as <c>dirt_loss=0.1</c>.
+/// </summary>
+public sealed record CheckRequest(
+    string Standard = "en17037",
+    string? Target = null,
+    IReadOnlyList<string>? Options = null
+) : IJson
 {
     object IJson.ToJson()
     {
-        var json = Request.Pairs(Options).ToDictionary(option => option.Key.Replace('-', '_'), option => (object?)option.Value);
+        var json = Request
+            .Pairs(Options)
+            .ToDictionary(option => option.Key.Replace('-', '_'), option => (object?)option.Value);
         (json["standard"], json["target"]) = (Standard.Trim().ToLowerInvariant(), Target);
         if (json.TryGetValue("require", out var aspects))
             json["require"] = $"{aspects}".Split(',').Select(aspect => aspect.Trim());
@@ -46,7 +72,9 @@ public sealed class Session : IDisposable
 {
     readonly Native.SessionHandle handle;
 
-    /// <summary>With 0 threads, it shares one for each core. <paramref name="origin"/> is JSON, as in the C API.</summary>
+    /// <summary>
+    /// With 0 threads, it shares one for each core. <paramref name="origin"/> is JSON, as in the C API.
+    /// </summary>
     public Session(string origin = "{}", int threads = 0)
     {
         Native.Start();
@@ -55,7 +83,20 @@ public sealed class Session : IDisposable
 
     /// <summary>Reads an IFC, 3dm, HBJSON or scene file, and perhaps a weather file and a config file.</summary>
     public static Session Open(string model, string? weather = null, string? config = null, int threads = 0) =>
-        new(Json.Write(new { files = new { models = new[] { model }, weather, config } }), threads);
+        new(
+            Json.Write(
+                new
+                {
+                    files = new
+                    {
+                        models = new[] { model },
+                        weather,
+                        config,
+                    },
+                }
+            ),
+            threads
+        );
 
     public static Session Open(Scene scene, int threads = 0)
     {
@@ -63,7 +104,10 @@ public sealed class Session : IDisposable
         try
         {
             var sensors = (scene.SensorsM ?? []).Select(position_m => new { position_m });
-            session.Edit(scene.Meshes, [.. scene.Rooms.Select(set_room => new { set_room }), new { set_sensors = sensors }]);
+            session.Edit(
+                scene.Meshes,
+                [.. scene.Rooms.Select(set_room => new { set_room }), new { set_sensors = sensors }]
+            );
             return session;
         }
         catch
@@ -85,20 +129,30 @@ public sealed class Session : IDisposable
             pins.Add(GCHandle.Alloc(array, GCHandleType.Pinned));
             return pins[pins.Count - 1].AddrOfPinnedObject();
         }
-        Native.Mesh Lend(SceneMesh mesh) => new()
-        {
-            Header = Pin(Native.Utf8(mesh.Header)),
-            VerticesM = Pin(mesh.Shape.VerticesM),
-            VertexCount = (nuint)mesh.Shape.VerticesM.Length,
-            Triangles = Pin(mesh.Shape.Triangles),
-            TriangleCount = mesh.Shape.Triangles.Length % 3 == 0
-                ? (nuint)(mesh.Shape.Triangles.Length / 3)
-                : throw new FanlightException($"mesh \"{mesh.Id}\" needs three indices a triangle"),
-        };
+        Native.Mesh Lend(SceneMesh mesh) =>
+            new()
+            {
+                Header = Pin(Native.Utf8(mesh.Header)),
+                VerticesM = Pin(mesh.Shape.VerticesM),
+                VertexCount = (nuint)mesh.Shape.VerticesM.Length,
+                Triangles = Pin(mesh.Shape.Triangles),
+                TriangleCount =
+                    mesh.Shape.Triangles.Length % 3 == 0
+                        ? (nuint)(mesh.Shape.Triangles.Length / 3)
+                        : throw new FanlightException($"mesh \"{mesh.Id}\" needs three indices a triangle"),
+            };
         try
         {
             var lent = meshes.Select(Lend).ToArray();
-            Native.Check(Native.fanlight_session_edit(handle, lent, (nuint)lent.Length, Native.Utf8(Json.Write(edits)), out var revision));
+            Native.Check(
+                Native.fanlight_session_edit(
+                    handle,
+                    lent,
+                    (nuint)lent.Length,
+                    Native.Utf8(Json.Write(edits)),
+                    out var revision
+                )
+            );
             return revision;
         }
         finally
@@ -115,7 +169,11 @@ public sealed class Session : IDisposable
     /// <paramref name="updates"/> hears rough results, both on this thread.
     /// </summary>
     public Results Run(
-        Request? request = null, Action<double>? progress = null, Action<Results>? updates = null, CancellationToken cancellation = default)
+        Request? request = null,
+        Action<double>? progress = null,
+        Action<Results>? updates = null,
+        CancellationToken cancellation = default
+    )
     {
         cancellation.ThrowIfCancellationRequested();
         ExceptionDispatchInfo? thrown = null;
@@ -147,10 +205,23 @@ public sealed class Session : IDisposable
 
     /// <summary><see cref="Run"/>, on a thread of its own.</summary>
     public Task<Results> RunAsync(
-        Request? request = null, IProgress<double>? progress = null, IProgress<Results>? updates = null, CancellationToken cancellation = default) =>
+        Request? request = null,
+        IProgress<double>? progress = null,
+        IProgress<Results>? updates = null,
+        CancellationToken cancellation = default
+    ) =>
         Task.Factory.StartNew(
-            () => Run(request, progress is null ? null : progress.Report, updates is null ? null : updates.Report, cancellation),
-            cancellation, TaskCreationOptions.LongRunning, TaskScheduler.Default);
+            () =>
+                Run(
+                    request,
+                    progress is null ? null : progress.Report,
+                    updates is null ? null : updates.Report,
+                    cancellation
+                ),
+            cancellation,
+            TaskCreationOptions.LongRunning,
+            TaskScheduler.Default
+        );
 
     /// <summary>The native session is freed once the calls in progress have returned.</summary>
     public void Dispose() => handle.Dispose();

@@ -14,10 +14,11 @@ public sealed class AddInInfo : GH_AssemblyInfo
 /// <summary>What all the components share: the tab, the reading of inputs, and the showing of errors.</summary>
 public abstract class Component : GH_Component
 {
-    protected const GH_ParamAccess Item = GH_ParamAccess.item, List = GH_ParamAccess.list;
+    protected const GH_ParamAccess Item = GH_ParamAccess.item,
+        List = GH_ParamAccess.list;
 
-    protected Component(string name, string panel, string description) : base(name, name, description, "Fanlight", panel) =>
-        IconDisplayMode = GH_IconDisplayMode.name;
+    protected Component(string name, string panel, string description)
+        : base(name, name, description, "Fanlight", panel) => IconDisplayMode = GH_IconDisplayMode.name;
 
     protected abstract void Solve(Wires wires);
 
@@ -51,7 +52,9 @@ public abstract class Component : GH_Component
     }
 }
 
-/// <summary>One iteration's inputs and outputs, by name. Lengths are in Rhino's units on the wires, and in metres here.</summary>
+/// <summary>
+/// One iteration's inputs and outputs, by name. Lengths are in Rhino's units on the wires, and in metres here.
+/// </summary>
 public sealed class Wires(IGH_DataAccess access, double metresPerUnit)
 {
     public int Iteration => access.Iteration;
@@ -62,7 +65,8 @@ public sealed class Wires(IGH_DataAccess access, double metresPerUnit)
         return access.GetData(name, ref text) && !string.IsNullOrWhiteSpace(text) ? text!.Trim() : null;
     }
 
-    public T? Value<T>(string name) where T : struct
+    public T? Value<T>(string name)
+        where T : struct
     {
         T value = default;
         return access.GetData(name, ref value) ? value : null;
@@ -78,7 +82,8 @@ public sealed class Wires(IGH_DataAccess access, double metresPerUnit)
     }
 
     /// <summary>What another Fanlight component gave.</summary>
-    public T? Own<T>(string name) where T : class
+    public T? Own<T>(string name)
+        where T : class
     {
         GH_ObjectWrapper? wrapper = null;
         return access.GetData(name, ref wrapper) && wrapper?.Value is { } value
@@ -97,16 +102,22 @@ public sealed class Wires(IGH_DataAccess access, double metresPerUnit)
     {
         var meshes = new List<Rhino.Geometry.Mesh?>();
         access.GetDataList(name, meshes);
-        return meshes.Select((mesh, index) => mesh is null
-            ? throw new FanlightException($"item {index} of {name} is null")
-            : new Shape([.. mesh.Vertices.ToPoint3dArray().Select(FromRhino)], mesh.Faces.ToIntArray(true))).ToArray();
+        return meshes
+            .Select(
+                (mesh, index) =>
+                    mesh is null
+                        ? throw new FanlightException($"item {index} of {name} is null")
+                        : new Shape([.. mesh.Vertices.ToPoint3dArray().Select(FromRhino)], mesh.Faces.ToIntArray(true))
+            )
+            .ToArray();
     }
 
     public void Give(string name, object? value) => access.SetData(name, value);
 
     public void GiveAll(string name, System.Collections.IEnumerable values) => access.SetDataList(name, values);
 
-    public Rhino.Geometry.Point3d ToRhino(Point3 pointM) => new(pointM.X / metresPerUnit, pointM.Y / metresPerUnit, pointM.Z / metresPerUnit);
+    public Rhino.Geometry.Point3d ToRhino(Point3 pointM) =>
+        new(pointM.X / metresPerUnit, pointM.Y / metresPerUnit, pointM.Z / metresPerUnit);
 
     public Rhino.Geometry.Mesh ToRhino(Shape shape)
     {

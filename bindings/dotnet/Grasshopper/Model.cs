@@ -3,7 +3,8 @@ using Grasshopper.Kernel.Types;
 
 namespace Fanlight.ForGrasshopper;
 
-public sealed class MaterialComponent() : Component("Material", "Model", "How a surface treats light. Each value is a share from 0 to 1.")
+public sealed class MaterialComponent()
+    : Component("Material", "Model", "How a surface treats light. Each value is a share from 0 to 1.")
 {
     public override Guid ComponentGuid => new("2aeb5549-3158-4d35-aaae-c60fbbed2e8b");
 
@@ -11,7 +12,12 @@ public sealed class MaterialComponent() : Component("Material", "Model", "How a 
     {
         inputs.AddNumberParameter("Reflectance", "R", "Diffuse reflectance; none for glass", Item);
         inputs.AddNumberParameter("Specular", "S", "Mirror-like reflectance; none for glass", Item);
-        inputs.AddNumberParameter("Transmittance", "T", "What passes straight through. Alone, it makes a glazing unit.", Item);
+        inputs.AddNumberParameter(
+            "Transmittance",
+            "T",
+            "What passes straight through. Alone, it makes a glazing unit.",
+            Item
+        );
         inputs.AddNumberParameter("Diffuse", "D", "What passes and is scattered, as in a fabric", Item);
         MakeOptional(inputs, from: 0);
     }
@@ -19,17 +25,31 @@ public sealed class MaterialComponent() : Component("Material", "Model", "How a 
     protected override void RegisterOutputParams(GH_OutputParamManager outputs) =>
         outputs.AddGenericParameter("Material", "M", "For Surfaces", Item);
 
-    protected override void Solve(Wires wires) => wires.Give("Material",
-        (wires.Value<double>("Reflectance"), wires.Value<double>("Specular"), wires.Value<double>("Transmittance"), wires.Value<double>("Diffuse")) switch
-        {
-            (null, null, null, null) => throw new FanlightException("give a reflectance or a transmittance"),
-            (null, null, { } transmittance, null) => Optics.Glass(transmittance),
-            (var reflectance, var specular, null, null) => Optics.Opaque(reflectance ?? 0, specular ?? 0),
-            var (reflectance, specular, direct, diffuse) => Optics.Translucent(reflectance ?? 0, diffuse ?? 0, direct ?? 0, specular ?? 0),
-        });
+    protected override void Solve(Wires wires) =>
+        wires.Give(
+            "Material",
+            (
+                wires.Value<double>("Reflectance"),
+                wires.Value<double>("Specular"),
+                wires.Value<double>("Transmittance"),
+                wires.Value<double>("Diffuse")
+            ) switch
+            {
+                (null, null, null, null) => throw new FanlightException("give a reflectance or a transmittance"),
+                (null, null, { } transmittance, null) => Optics.Glass(transmittance),
+                (var reflectance, var specular, null, null) => Optics.Opaque(reflectance ?? 0, specular ?? 0),
+                var (reflectance, specular, direct, diffuse) => Optics.Translucent(
+                    reflectance ?? 0,
+                    diffuse ?? 0,
+                    direct ?? 0,
+                    specular ?? 0
+                ),
+            }
+        );
 }
 
-public sealed class SurfacesComponent() : Component("Surfaces", "Model", "What light meets. A window drawn on an uncut wall makes its opening.")
+public sealed class SurfacesComponent()
+    : Component("Surfaces", "Model", "What light meets. A window drawn on an uncut wall makes its opening.")
 {
     public override Guid ComponentGuid => new("ac41f064-6617-41e1-952c-2c17f972f0eb");
 
@@ -57,7 +77,12 @@ public sealed class RoomsComponent() : Component("Rooms", "Model", "The spaces t
 
     protected override void RegisterInputParams(GH_InputParamManager inputs)
     {
-        inputs.AddMeshParameter("Shapes", "S", "A floor plate or a closed solid for each room. Light does not meet them.", List);
+        inputs.AddMeshParameter(
+            "Shapes",
+            "S",
+            "A floor plate or a closed solid for each room. Light does not meet them.",
+            List
+        );
         inputs.AddTextParameter("Names", "N", "A check tells each room's use by its name", List);
         MakeOptional(inputs, from: 1);
     }
@@ -68,8 +93,19 @@ public sealed class RoomsComponent() : Component("Rooms", "Model", "The spaces t
     protected override void Solve(Wires wires)
     {
         var names = wires.All<string>("Names");
-        wires.GiveAll("Parts", wires.Shapes("Shapes")
-            .Select((shape, index) => Tools.RoomOf($"shape {index}", shape) with { Name = names.ElementAtOrDefault(index) ?? "" }).ToArray());
+        wires.GiveAll(
+            "Parts",
+            wires
+                .Shapes("Shapes")
+                .Select(
+                    (shape, index) =>
+                        Tools.RoomOf($"shape {index}", shape) with
+                        {
+                            Name = names.ElementAtOrDefault(index) ?? "",
+                        }
+                )
+                .ToArray()
+        );
     }
 }
 
@@ -89,7 +125,9 @@ public sealed class WeatherComponent() : Component("Weather", "Model", "Reads an
 
     protected override void Solve(Wires wires)
     {
-        var weather = Weather.Open(Resolve(wires.Text("File")?.Trim('"') ?? throw new FanlightException("File is empty")));
+        var weather = Weather.Open(
+            Resolve(wires.Text("File")?.Trim('"') ?? throw new FanlightException("File is empty"))
+        );
         Warn(weather.Warnings.Split('\n'));
         wires.Give("Weather", weather);
         wires.Give("Latitude", weather.LatitudeDeg);
@@ -123,11 +161,14 @@ public sealed class SceneComponent() : Component("Scene", "Model", "Gathers one 
     protected override void RegisterInputParams(GH_InputParamManager inputs)
     {
         // Unflattened, each branch would be a building of its own, with its other walls missing.
-        inputs[inputs.AddGenericParameter("Parts", "P", "From Surfaces, Rooms and Windows by Ratio", List)].DataMapping = GH_DataMapping.Flatten;
+        inputs[
+            inputs.AddGenericParameter("Parts", "P", "From Surfaces, Rooms and Windows by Ratio", List)
+        ].DataMapping = GH_DataMapping.Flatten;
         inputs.AddGenericParameter("Weather", "W", "Without it there is only the daylight factor", Item);
         inputs.AddNumberParameter("North", "N", "Degrees counter-clockwise from +Y", Item);
         inputs.AddGenericParameter("Grid", "G", "From Grid", Item);
-        inputs[inputs.AddPointParameter("Sensors", "S", "Points that face up, in place of a grid", List)].DataMapping = GH_DataMapping.Flatten;
+        inputs[inputs.AddPointParameter("Sensors", "S", "Points that face up, in place of a grid", List)].DataMapping =
+            GH_DataMapping.Flatten;
         inputs.AddIntegerParameter("Seed", "Sd", "The same design and seed give the same result", Item);
         MakeOptional(inputs, from: 1);
     }
@@ -141,11 +182,23 @@ public sealed class SceneComponent() : Component("Scene", "Model", "Gathers one 
         if (parts.Any(part => part is not (SceneMesh or SceneRoom)))
             throw new FanlightException("Parts takes no bare geometry: pass it through Surfaces or Rooms");
         // Counted by role, so that one more window renames no wall.
-        var meshes = parts.OfType<SceneMesh>().GroupBy(mesh => mesh.Role)
+        var meshes = parts
+            .OfType<SceneMesh>()
+            .GroupBy(mesh => mesh.Role)
             .SelectMany(alike => alike.Select((mesh, index) => mesh with { Id = $"{mesh.Role} {index}" }));
         var rooms = parts.OfType<SceneRoom>().Select((room, index) => room with { Id = $"Room {index}" });
-        wires.Give("Scene", new Scene(
-            [.. meshes], [.. rooms], wires.Own<Weather>("Weather"), wires.Value<double>("North") ?? 0, wires.Own<SensorGrid>("Grid"),
-            wires.PointsM("Sensors"), unchecked((uint)(wires.Value<int>("Seed") ?? 0)), "Grasshopper"));
+        wires.Give(
+            "Scene",
+            new Scene(
+                [.. meshes],
+                [.. rooms],
+                wires.Own<Weather>("Weather"),
+                wires.Value<double>("North") ?? 0,
+                wires.Own<SensorGrid>("Grid"),
+                wires.PointsM("Sensors"),
+                unchecked((uint)(wires.Value<int>("Seed") ?? 0)),
+                "Grasshopper"
+            )
+        );
     }
 }

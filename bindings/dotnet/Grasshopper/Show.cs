@@ -3,7 +3,8 @@ using Rhino.Geometry;
 
 namespace Fanlight.ForGrasshopper;
 
-public sealed class PreviewComponent() : Component("Preview", "Show", "Paints a metric in the report's colours, with a legend")
+public sealed class PreviewComponent()
+    : Component("Preview", "Show", "Paints a metric in the report's colours, with a legend")
 {
     const int LabelHeightPx = 14;
 
@@ -62,14 +63,19 @@ public sealed class PreviewComponent() : Component("Preview", "Show", "Paints a 
 /// <summary>Writes final results into a folder: the user's, or else a temporary one of this component's.</summary>
 public abstract class Writer(string name, string description) : Component(name, "Show", description)
 {
-    readonly string ownFolder = Path.Combine(Path.GetTempPath(), $"fanlight-{Guid.NewGuid():N}");
+    readonly string ownFolder = Tools.NewTemporaryPath();
 
     protected abstract void Write(Wires wires, Results results, string folder);
 
     protected sealed override void RegisterInputParams(GH_InputParamManager inputs)
     {
         inputs.AddGenericParameter("Results", "R", "From Predict, Visual Comfort or Check", Item);
-        inputs.AddTextParameter("Folder", "F", "A temporary one by default. Results after the first go into subfolders.", Item);
+        inputs.AddTextParameter(
+            "Folder",
+            "F",
+            "A temporary one by default. Results after the first go into subfolders.",
+            Item
+        );
         MakeOptional(inputs, from: 0);
     }
 
@@ -81,7 +87,8 @@ public abstract class Writer(string name, string description) : Component(name, 
     }
 }
 
-public sealed class LabelImageComponent() : Writer("Label Image", "What an image model, such as pix2pix, saw of each floor and what it drew")
+public sealed class LabelImageComponent()
+    : Writer("Label Image", "What an image model, such as pix2pix, saw of each floor and what it drew")
 {
     public override Guid ComponentGuid => new("b65d6fcb-795e-497d-b5fb-0b03c630f172");
 
@@ -101,20 +108,34 @@ public sealed class LabelImageComponent() : Writer("Label Image", "What an image
         }
         // By length first, so that floor 10 follows floor 9.
         string[] SaveAll(string ending) =>
-            [.. results.Files.Where(name => name.EndsWith(ending, StringComparison.Ordinal)).OrderBy(name => name.Length).Select(Save)];
+            [
+                .. results
+                    .Files.Where(name => name.EndsWith(ending, StringComparison.Ordinal))
+                    .OrderBy(name => name.Length)
+                    .Select(Save),
+            ];
 
         var labels = SaveAll("-label.png");
-        wires.GiveAll("Labels", labels.Length > 0 ? labels : throw new FanlightException("these results have no images: give Predict an image model, such as pix2pix"));
+        wires.GiveAll(
+            "Labels",
+            labels.Length > 0
+                ? labels
+                : throw new FanlightException(
+                    "these results have no images: give Predict an image model, such as pix2pix"
+                )
+        );
         wires.GiveAll("Images", SaveAll("-result.png"));
     }
 }
 
-public sealed class ReportComponent() : Writer("Report", "Writes the report and the CSV files, as the command line does")
+public sealed class ReportComponent()
+    : Writer("Report", "Writes the report and the CSV files, as the command line does")
 {
     public override Guid ComponentGuid => new("cfbcea99-b14b-48f7-9a6a-141767313cb4");
 
     protected override void RegisterOutputParams(GH_OutputParamManager outputs) =>
         outputs.AddTextParameter("Report", "R", "The path of the page", Item);
 
-    protected override void Write(Wires wires, Results results, string folder) => wires.Give("Report", results.Write(folder));
+    protected override void Write(Wires wires, Results results, string folder) =>
+        wires.Give("Report", results.Write(folder));
 }

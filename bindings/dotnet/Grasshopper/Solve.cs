@@ -34,7 +34,8 @@ public sealed class PredictComponent() : Solver("Predict", "Daylight, by any bun
     }
 }
 
-public sealed class VisualComfortComponent() : Solver("Visual Comfort", "Scores each occupied hour's daylight from -3 to 3")
+public sealed class VisualComfortComponent()
+    : Solver("Visual Comfort", "Scores each occupied hour's daylight from -3 to 3")
 {
     public override Guid ComponentGuid => new("c12e0b5b-c49f-4785-972c-2c72423563e9");
 
@@ -62,7 +63,12 @@ public sealed class CheckComponent() : Solver("Check", "Rooms against a daylight
 
     protected override void AddInputs(GH_InputParamManager inputs)
     {
-        inputs.AddTextParameter("Standard", "Sd", "en17037 (the default), lm83, leed-v4, leed-v4.1, breeam or well", Item);
+        inputs.AddTextParameter(
+            "Standard",
+            "Sd",
+            "en17037 (the default), lm83, leed-v4, leed-v4.1, breeam or well",
+            Item
+        );
         inputs.AddTextParameter("Target", "T", "The level to reach; the standard's lowest by default", Item);
         inputs.AddTextParameter("Options", "O", "Others of fanlight check, each as key=value", List);
         inputs.AddTextParameter("Plugin", "P", "raytrace by default. A predictor gives estimates, not verdicts.", Item);
@@ -76,7 +82,10 @@ public sealed class CheckComponent() : Solver("Check", "Rooms against a daylight
     }
 
     protected override Request ReadRequest(Wires wires) =>
-        new(wires.Text("Plugin"), Check: new(wires.Text("Standard") ?? "en17037", wires.Text("Target"), wires.All<string>("Options")));
+        new(
+            wires.Text("Plugin"),
+            Check: new(wires.Text("Standard") ?? "en17037", wires.Text("Target"), wires.All<string>("Options"))
+        );
 
     protected override void Give(Wires wires, Results results)
     {
@@ -89,7 +98,8 @@ public sealed class CheckComponent() : Solver("Check", "Rooms against a daylight
     }
 }
 
-public sealed class PluginsComponent() : Component("Plugins", "Solve", "The bundled and installed plugins that take a scene")
+public sealed class PluginsComponent()
+    : Component("Plugins", "Solve", "The bundled and installed plugins that take a scene")
 {
     public override Guid ComponentGuid => new("7a5396b6-82b7-415c-ad54-b1aa95debe4a");
 

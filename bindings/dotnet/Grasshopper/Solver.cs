@@ -20,7 +20,13 @@ public abstract class Solver(string name, string description) : Component(name, 
     protected sealed override void RegisterInputParams(GH_InputParamManager inputs)
     {
         inputs.AddGenericParameter("Scene", "S", "From Scene", Item);
-        inputs.AddBooleanParameter("Wait", "W", "Hold the solution and give only the final result, as an optimiser needs", Item, false);
+        inputs.AddBooleanParameter(
+            "Wait",
+            "W",
+            "Hold the solution and give only the final result, as an optimiser needs",
+            Item,
+            false
+        );
         AddInputs(inputs);
         MakeOptional(inputs, from: 1);
     }
@@ -37,7 +43,10 @@ public abstract class Solver(string name, string description) : Component(name, 
     {
         if (wires.Own<Scene>("Scene") is not { } scene)
             return;
-        var state = wires.Value<bool>("Wait") == true ? Wait(scene, ReadRequest(wires)) : Follow(wires.Iteration, scene, ReadRequest(wires));
+        var state =
+            wires.Value<bool>("Wait") == true
+                ? Wait(scene, ReadRequest(wires))
+                : Follow(wires.Iteration, scene, ReadRequest(wires));
         if (state.Error != null)
             throw new FanlightException(state.Error.Message);
         wires.Give("Final", state.IsDone);
@@ -49,14 +58,20 @@ public abstract class Solver(string name, string description) : Component(name, 
         Give(wires, results);
         if (!state.IsDone)
             return;
-        Warn([.. results.Warnings, .. rooms.Where(room => room.Note != null).Select(room => $"{room.Label}: {room.Note}")]);
+        Warn([
+            .. results.Warnings,
+            .. rooms.Where(room => room.Note != null).Select(room => $"{room.Label}: {room.Note}"),
+        ]);
         if (rooms.Any(room => room.IsEstimate))
             AddRuntimeMessage(GH_RuntimeMessageLevel.Remark, "These are a predictor's estimates, not a simulation.");
     }
 
     /// <summary>NaN keeps the place of a room that was not assessed.</summary>
     protected static void GiveByRoom(Wires wires, string output, RoomResult[] rooms, string metric) =>
-        wires.GiveAll(output, rooms.Any(room => room.Metrics.ContainsKey(metric)) ? rooms.Select(room => room[metric]) : []);
+        wires.GiveAll(
+            output,
+            rooms.Any(room => room.Metrics.ContainsKey(metric)) ? rooms.Select(room => room[metric]) : []
+        );
 
     protected override void AfterSolveInstance()
     {
@@ -87,7 +102,9 @@ public abstract class Solver(string name, string description) : Component(name, 
 
     RunState Follow(int iteration, Scene scene, Request request)
     {
-        var run = runs.TryGetValue(iteration, out var known) ? known.Run : new(() => RhinoApp.InvokeOnUiThread(new Action(Refresh)));
+        var run = runs.TryGetValue(iteration, out var known)
+            ? known.Run
+            : new(() => RhinoApp.InvokeOnUiThread(new Action(Refresh)));
         runs[iteration] = (run, run.Want(scene, request));
         wanted.Add(iteration);
         return runs[iteration].Shown;

@@ -1,7 +1,7 @@
 name: fanlight
 version: $version
 authors:
-  - The Fanlight authors
+  - The Fanlight contributors
 description: Daylight prediction and compliance checks for Grasshopper
 keywords:
   - daylight

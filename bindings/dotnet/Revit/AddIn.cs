@@ -8,14 +8,23 @@ namespace Fanlight.ForRevit;
 /// <summary>The ribbon, and the one study that is in progress.</summary>
 public sealed class AddIn : IExternalApplication, IExternalEventHandler
 {
-    const string CheckText = "Check\nDaylight", LiveText = "Live";
+    const string CheckText = "Check\nDaylight",
+        LiveText = "Live";
 
     static readonly (string Id, string Title)[] standards =
-        [("en17037", "EN 17037"), ("lm83", "IES LM-83"), ("leed-v4", "LEED v4"), ("leed-v4.1", "LEED v4.1"), ("breeam", "BREEAM"), ("well", "WELL")];
+    [
+        ("en17037", "EN 17037"),
+        ("lm83", "IES LM-83"),
+        ("leed-v4", "LEED v4"),
+        ("leed-v4.1", "LEED v4.1"),
+        ("breeam", "BREEAM"),
+        ("well", "WELL"),
+    ];
 
     // By document, so that one project's climate never stands in for another's.
     readonly Dictionary<Document, string> weatherFiles = [];
-    RibbonItem checkButton = null!, liveButton = null!;
+    RibbonItem checkButton = null!,
+        liveButton = null!;
     ComboBox standard = null!;
     ExternalEvent wake = null!;
     Study? study;
@@ -28,11 +37,14 @@ public sealed class AddIn : IExternalApplication, IExternalEventHandler
             new(typeof(T).Name, text, typeof(T).Assembly.Location, typeof(T).FullName) { ToolTip = tip };
 
         var panel = revit.CreateRibbonPanel("Fanlight");
-        checkButton = panel.AddItem(Button<CheckCommand>(CheckText, "Checks each room of this view's phase. Press again to cancel."));
+        checkButton = panel.AddItem(
+            Button<CheckCommand>(CheckText, "Checks each room of this view's phase. Press again to cancel.")
+        );
         var stack = panel.AddStackedItems(
             new ComboBoxData("Standard"),
             Button<WeatherCommand>("Weather", "Chooses this project's EPW or WEA file"),
-            Button<LiveCommand>(LiveText, "Repaints this view after each edit"));
+            Button<LiveCommand>(LiveText, "Repaints this view after each edit")
+        );
         (standard, liveButton) = ((ComboBox)stack[0], stack[2]);
         foreach (var (id, title) in standards)
             standard.AddItem(new ComboBoxMemberData(id, title));
@@ -79,10 +91,15 @@ public sealed class AddIn : IExternalApplication, IExternalEventHandler
 
     internal bool ChooseWeather(Document document)
     {
-        using var dialog = new FileOpenDialog("Weather files (*.epw;*.wea)|*.epw;*.wea") { Title = $"The weather for {document.Title}" };
+        using var dialog = new FileOpenDialog("Weather files (*.epw;*.wea)|*.epw;*.wea")
+        {
+            Title = $"The weather for {document.Title}",
+        };
         if (dialog.Show() != ItemSelectionDialogResult.Confirmed)
             return false;
-        weatherFiles[document] = Weather.Open(ModelPathUtils.ConvertModelPathToUserVisiblePath(dialog.GetSelectedModelPath())).Path;
+        weatherFiles[document] = Weather
+            .Open(ModelPathUtils.ConvertModelPathToUserVisiblePath(dialog.GetSelectedModelPath()))
+            .Path;
         Keep(null);
         return true;
     }
@@ -113,9 +130,11 @@ public abstract class Command : IExternalCommand
     {
         try
         {
-            Run(data.Application.ActiveUIDocument?.ActiveGraphicalView is { Document.IsFamilyDocument: false } view
-                ? view
-                : throw new FanlightException("open a plan of a project first"));
+            Run(
+                data.Application.ActiveUIDocument?.ActiveGraphicalView is { Document.IsFamilyDocument: false } view
+                    ? view
+                    : throw new FanlightException("open a plan of a project first")
+            );
             return Result.Succeeded;
         }
         catch (FanlightException error)

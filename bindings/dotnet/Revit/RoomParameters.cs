@@ -19,7 +19,9 @@ static class RoomParameters
         new("Daylight ASE", new("0f2f0451-e009-48d9-861f-94d3ccf64a13"), Figure: "ase"),
     ];
 
-    /// <summary>Needs a transaction. What this check did not measure is cleared, so that no earlier figure stays.</summary>
+    /// <summary>
+    /// Needs a transaction. What this check did not measure is cleared, so that no earlier figure stays.
+    /// </summary>
     public static void Write(Document document, ElementId phase, Verdict verdict)
     {
         var rooms = ModelReader.RoomsOf(document, phase).ToArray();
@@ -40,13 +42,16 @@ static class RoomParameters
         }
     }
 
-    /// <summary>Revit takes definitions only from the shared parameter file, so one of ours stands in for the user's.</summary>
+    /// <summary>
+    /// Revit takes definitions only from the shared parameter file, so one of ours stands in for the user's.
+    /// </summary>
     static void Bind(Document document, Field[] missing)
     {
         if (missing.Length == 0)
             return;
-        var (revit, file) = (document.Application, Path.GetTempFileName());
-        var usersFile = revit.SharedParametersFilename;
+        var revit = document.Application;
+        var (usersFile, file) = (revit.SharedParametersFilename, Tools.NewTemporaryPath() + ".txt");
+        File.WriteAllText(file, "");
         try
         {
             revit.SharedParametersFilename = file;
@@ -56,13 +61,22 @@ static class RoomParameters
             foreach (var field in missing)
             {
                 // Only a parameter that hides when empty can be cleared.
-                var options = new ExternalDefinitionCreationOptions(field.Name, field.Text is null ? SpecTypeId.Number : SpecTypeId.String.Text)
+                var options = new ExternalDefinitionCreationOptions(
+                    field.Name,
+                    field.Text is null ? SpecTypeId.Number : SpecTypeId.String.Text
+                )
                 {
                     GUID = field.Id,
                     UserModifiable = false,
                     HideWhenNoValue = true,
                 };
-                if (!document.ParameterBindings.Insert(definitions.Create(options), new InstanceBinding(rooms), GroupTypeId.AnalysisResults))
+                if (
+                    !document.ParameterBindings.Insert(
+                        definitions.Create(options),
+                        new InstanceBinding(rooms),
+                        GroupTypeId.AnalysisResults
+                    )
+                )
                     throw new FanlightException($"the parameter {field.Name} is in this project, but not on its rooms");
             }
             document.Regenerate();

@@ -17,11 +17,12 @@ sealed class Study(View view, Weather weather, string standard, bool isLive, Act
     readonly ElementId phase = ModelReader.PhaseOf(view);
     readonly LiveRun run = new(wake);
     ModelReader? reader;
+    RunState state = new();
     Results? painted;
     bool isStale = true;
 
     public bool IsLive => isLive;
-    public string Progress => run.State is { IsDone: false } state ? $"{state.Percent} %" : "";
+    public string Progress => state.IsDone ? "" : $"{state.Percent} %";
 
     public void Notice(DocumentChangedEventArgs change)
     {
@@ -37,13 +38,9 @@ sealed class Study(View view, Weather weather, string standard, bool isLive, Act
     {
         if (!document.IsValidObject)
             return false;
-        if (isStale)
-        {
-            isStale = false;
-            reader ??= new(document, phase);
-            run.Want(reader.Read(weather), new(Check: new(standard)));
-        }
-        var state = run.State;
+        reader ??= new(document, phase);
+        state = isStale ? run.Want(reader.Read(weather), new(Check: new(standard))) : run.State;
+        isStale = false;
         if (state.Error != null)
             throw state.Error;
         if (state.IsDone && !isLive)
@@ -91,13 +88,15 @@ sealed class Study(View view, Weather weather, string standard, bool isLive, Act
             MainInstruction = verdict.Headline,
             MainContent = string.Join("\n", lines.Take(MostRoomsListed)) + more,
             ExpandedContent = string.Join("\n", results.Warnings),
-            FooterText = isWritten ? $"{verdict.Edition}; {weather.Site}" : "Revit did not accept the changes to the rooms' parameters.",
+            FooterText = isWritten
+                ? $"{verdict.Edition}; {weather.Site}"
+                : "Revit did not accept the changes to the rooms' parameters.",
             CommonButtons = TaskDialogCommonButtons.Close,
         };
         dialog.AddCommandLink(TaskDialogCommandLinkId.CommandLink1, "Open the report");
         if (dialog.Show() == TaskDialogResult.CommandLink1)
         {
-            var report = results.Write(Path.Combine(Path.GetTempPath(), $"fanlight-{Guid.NewGuid():N}"));
+            var report = results.Write(Tools.NewTemporaryPath());
             Process.Start(new ProcessStartInfo(report) { UseShellExecute = true })?.Dispose();
         }
     }

@@ -12,16 +12,23 @@ static class GrasshopperTests
 
     public static void EachComponentHasItsOwnIdAndSolvesUnwired()
     {
-        var components = typeof(Component).Assembly.GetTypes().Where(type => type.IsSubclassOf(typeof(Component)) && !type.IsAbstract)
-            .Select(type => ((Component)Activator.CreateInstance(type)!).FakeSolve()).ToArray();
+        var components = typeof(Component)
+            .Assembly.GetTypes()
+            .Where(type => type.IsSubclassOf(typeof(Component)) && !type.IsAbstract)
+            .Select(type => ((Component)Activator.CreateInstance(type)!).FakeSolve())
+            .ToArray();
         Expect.Equal(components.Length, components.Select(component => component.ComponentGuid).Distinct().Count());
-        Expect.True(components.OfType<PluginsComponent>().Single().FakeOutput<string>("Ids").Contains("raytrace"), "raytrace among the plugins");
+        Expect.True(
+            components.OfType<PluginsComponent>().Single().FakeOutput<string>("Ids").Contains("raytrace"),
+            "raytrace among the plugins"
+        );
     }
 
     public static void WaitingGivesTheFinalSeededResult()
     {
         var predict = new PredictComponent();
-        double Df(int seed) => predict.FakeSolve(("Wait", true), ("Scene", Room(("Seed", seed)))).FakeOutput<double>("DF").Single();
+        double Df(int seed) =>
+            predict.FakeSolve(("Wait", true), ("Scene", Room(("Seed", seed)))).FakeOutput<double>("DF").Single();
         var first = Df(0);
         Expect.True(IsFinal(predict), "a final result");
         Expect.Near(Shoebox.MeanDf(Shoebox.Scene()), first, 0.03 * first);
@@ -32,13 +39,16 @@ static class GrasshopperTests
 
     public static void SolvingReturnsAtOnceAndANewInputReplacesTheOldRun()
     {
-        // Minutes of work, unless it is cancelled.
+        // 150,000 sensors, which the next input cancels.
         var predict = new PredictComponent().FakeSolve(("Scene", Room(("Grid", Grid(10)), ("Weather", Greensboro()))));
         Expect.True(!IsFinal(predict) && predict.Message.EndsWith("%"), "the solution to end before the run");
         predict.FakeSolve(("Scene", Room(("Grid", Grid(1000)))));
         Expect.Eventually(RhinoApp.FakeUiQueue, () =>
         {
-            Expect.True(predict.FakeOutput<Results>("Results").All(results => results.SensorCount < 30), "no result of the old input");
+            Expect.True(
+                predict.FakeOutput<Results>("Results").All(results => results.SensorCount < 30),
+                "no result of the old input"
+            );
             return IsFinal(predict);
         });
         Expect.Equal("", predict.Message);
@@ -58,7 +68,10 @@ static class GrasshopperTests
 
     public static void BadInputsAreNamed()
     {
-        Expect.Contains("Glazing", Error(new SurfacesComponent().FakeSolve(("Meshes", Mesh(Shoebox.Window())), ("Role", "glas"))));
+        Expect.Contains(
+            "Glazing",
+            Error(new SurfacesComponent().FakeSolve(("Meshes", Mesh(Shoebox.Window())), ("Role", "glas")))
+        );
         Expect.Contains("item 0", Error(new SurfacesComponent().FakeSolve(("Meshes", new Mesh?[1]), ("Role", "wall"))));
         Expect.Contains("Surfaces", Error(new SceneComponent().FakeSolve(("Parts", Mesh(Shoebox.Window())))));
         Expect.Contains("none.epw", Error(new WeatherComponent().FakeSolve(("File", "none.epw"))));
@@ -67,50 +80,93 @@ static class GrasshopperTests
 
     public static void PreviewIsInRhinosUnitsWithALegend()
     {
-        var results = Waited(new PredictComponent(), Room(("Sensors", new Point3d[] { new(2000, 1000, 850), new(2000, 5000, 850) }))).FakeOutput<Results>("Results");
+        var results = Waited(
+                new PredictComponent(),
+                Room(("Sensors", new Point3d[] { new(2000, 1000, 850), new(2000, 5000, 850) }))
+            )
+            .FakeOutput<Results>("Results");
         var preview = new PreviewComponent().FakeSolve(("Results", results)).FakeSolve(("Metric", "DF"));
         Expect.Near(5000, preview.FakeOutput<Point3d>("Points")[1].Y);
-        Expect.True(preview.FakeOutput<double>("Values") is var values && values[0] > 3 * values[1], "more light near the window");
+        Expect.True(
+            preview.FakeOutput<double>("Values") is var values && values[0] > 3 * values[1],
+            "more light near the window"
+        );
         var mesh = preview.FakeOutput<Mesh>("Mesh").Single();
-        Expect.Equal((2, 8, 2), (mesh.Faces.Count, mesh.VertexColors.FakeColours.Count, mesh.VertexColors.FakeColours.Distinct().Count()));
+        Expect.Equal(
+            (2, 8, 2),
+            (mesh.Faces.Count, mesh.VertexColors.FakeColours.Count, mesh.VertexColors.FakeColours.Distinct().Count())
+        );
         var viewport = new Viewport();
         preview.DrawViewportWires(viewport);
         Expect.Equal(preview.FakeOutput<Mesh>("Legend").Single().Faces.Count, viewport.Display.FakeTexts.Count);
-        Expect.Equal(("0.5", "Daylight factor (%)"), (viewport.Display.FakeTexts.First(), viewport.Display.FakeTexts.Last()));
+        Expect.Equal(
+            ("0.5", "Daylight factor (%)"),
+            (viewport.Display.FakeTexts.First(), viewport.Display.FakeTexts.Last())
+        );
     }
 
     public static void AMassBecomesStoreysWithTheirShareOfGlass()
     {
-        var floors = new FloorCutterComponent().FakeSolve(("Masses", Mesh(Shoebox.Solid(9, 6, 6))), ("Levels", new[] { 0.0, 3000, 9000 })).FakeOutput<Mesh>("Floors");
+        var floors = new FloorCutterComponent()
+            .FakeSolve(("Masses", Mesh(Shoebox.Solid(9, 6, 6))), ("Levels", new[] { 0.0, 3000, 9000 }))
+            .FakeOutput<Mesh>("Floors");
         Expect.Same([0.0, 3000], floors.Select(floor => Math.Round(floor.Vertices.ToPoint3dArray()[0].Z, 6)));
-        var parts = new WindowsByRatioComponent().FakeSolve(("Floors", floors), ("Height", 3000.0), ("Ratios", new[] { 0, 0, 0.3, 0 })).FakeOutput<object>("Parts");
-        var glass = parts.OfType<SceneMesh>().Where(mesh => mesh.Role == Role.Glazing)
-            .SelectMany(mesh => mesh.Shape.Triangles.Select(corner => mesh.Shape.VerticesM[corner])).ToArray();
+        var parts = new WindowsByRatioComponent()
+            .FakeSolve(("Floors", floors), ("Height", 3000.0), ("Ratios", new[] { 0, 0, 0.3, 0 }))
+            .FakeOutput<object>("Parts");
+        var glass = parts
+            .OfType<SceneMesh>()
+            .Where(mesh => mesh.Role == Role.Glazing)
+            .SelectMany(mesh => mesh.Shape.Triangles.Select(corner => mesh.Shape.VerticesM[corner]))
+            .ToArray();
         Expect.Near(0, glass.Max(corner => Math.Abs(corner.Y)), 1e-6);
-        Expect.Near(2 * 0.3 * 9 * 3, glass.InChunks(3).Select(Bounds.Of).Sum(box => (box.Max.X - box.Min.X) * (box.Max.Z - box.Min.Z) / 2), 0.01);
+        Expect.Near(
+            2 * 0.3 * 9 * 3,
+            glass.InChunks(3).Select(Bounds.Of).Sum(box => (box.Max.X - box.Min.X) * (box.Max.Z - box.Min.Z) / 2),
+            0.01
+        );
 
-        var scene = new SceneComponent().FakeSolve(("Parts", parts), ("Weather", Greensboro())).FakeOutput<Scene>("Scene");
+        var scene = new SceneComponent()
+            .FakeSolve(("Parts", parts), ("Weather", Greensboro()))
+            .FakeOutput<Scene>("Scene");
         var predict = Waited(new PredictComponent().FakeSolve(("Plugin", "pix2pix")), scene);
         Expect.Equal(2, predict.FakeOutput<double>("DA").Count(da => da is > 20 and < 100));
-        var labels = new LabelImageComponent().FakeSolve(("Results", predict.FakeOutput<Results>("Results"))).FakeOutput<string>("Labels");
+        var labels = new LabelImageComponent()
+            .FakeSolve(("Results", predict.FakeOutput<Results>("Results")))
+            .FakeOutput<string>("Labels");
         Expect.Equal(2, labels.Count(path => File.ReadAllText(path).Substring(1, 3) == "PNG"));
     }
 
     public static void ACheckSaysWhatARoomLacks()
     {
-        var check = new CheckComponent().FakeSolve(("Standard", "EN17037"), ("Target", "high"), ("Options", "dirt-loss=0.15"));
+        var check = new CheckComponent().FakeSolve(
+            ("Standard", "EN17037"),
+            ("Target", "high"),
+            ("Options", "dirt-loss=0.15")
+        );
         Waited(check, Room(("Weather", Greensboro())));
         Expect.Same([false], check.FakeOutput<bool>("Reaches"));
         Expect.Contains("falls short: ", check.FakeOutput<string>("Status").Single());
         var results = check.FakeOutput<Results>("Results").Single();
         Expect.Equal(0.15, results.Summary["check"]["request"]["dirt_loss"].Number);
-        Expect.Contains("Office", File.ReadAllText(new ReportComponent().FakeSolve(("Results", results)).FakeOutput<string>("Report").Single()));
+        Expect.Contains(
+            "Office",
+            File.ReadAllText(
+                new ReportComponent().FakeSolve(("Results", results)).FakeOutput<string>("Report").Single()
+            )
+        );
     }
 
     public static void VisualComfortScoresEachRoom()
     {
         var comfort = Waited(new VisualComfortComponent(), Room(("Weather", Greensboro()), ("Grid", Grid(1500))));
-        Expect.True(comfort.FakeOutput<double>("Score").Single() is > -3 and < 3 && comfort.FakeOutput<double>("Comfortable").Single() is > 0 and < 100, "a score");
+        Expect.True(
+            comfort.FakeOutput<double>("Score").Single()
+                is > -3
+                    and < 3 && comfort.FakeOutput<double>("Comfortable").Single() is > 0
+                    and < 100,
+            "a score"
+        );
     }
 
     sealed class Viewport : IGH_PreviewArgs
@@ -121,7 +177,11 @@ static class GrasshopperTests
     static bool IsFinal(GH_Component solver) => solver.FakeOutput<bool>("Final").SingleOrDefault();
 
     static string Error(GH_Component component) =>
-        string.Concat(component.FakeMessages.Where(message => message.Level == GH_RuntimeMessageLevel.Error).Select(message => message.Text));
+        string.Concat(
+            component
+                .FakeMessages.Where(message => message.Level == GH_RuntimeMessageLevel.Error)
+                .Select(message => message.Text)
+        );
 
     static GH_Component Waited(GH_Component solver, object scene)
     {
@@ -142,13 +202,19 @@ static class GrasshopperTests
     static Scene Room(params (string, object)[] inputs)
     {
         object[] Surfaces(string role, Shape shape, params (string, object)[] more) =>
-            new SurfacesComponent().FakeSolve([("Meshes", Mesh(shape)), ("Role", role), .. more]).FakeOutput<object>("Parts");
+            new SurfacesComponent()
+                .FakeSolve([("Meshes", Mesh(shape)), ("Role", role), .. more])
+                .FakeOutput<object>("Parts");
         var glass = new MaterialComponent().FakeSolve(("Transmittance", 0.7)).FakeOutput<Optics>("Material");
         object[] parts =
         [
-            .. Surfaces("wall", Shoebox.Walls()), .. Surfaces("Floor", Shoebox.Plate(0)), .. Surfaces("roof", Shoebox.Plate(3)),
+            .. Surfaces("wall", Shoebox.Walls()),
+            .. Surfaces("Floor", Shoebox.Plate(0)),
+            .. Surfaces("roof", Shoebox.Plate(3)),
             .. Surfaces("glazing", Shoebox.Window(), ("Material", glass)),
-            .. new RoomsComponent().FakeSolve(("Shapes", Mesh(Shoebox.Plate(0))), ("Names", "Office")).FakeOutput<object>("Parts"),
+            .. new RoomsComponent()
+                .FakeSolve(("Shapes", Mesh(Shoebox.Plate(0))), ("Names", "Office"))
+                .FakeOutput<object>("Parts"),
         ];
         return new SceneComponent().FakeSolve([("Parts", parts), .. inputs]).FakeOutput<Scene>("Scene").Single();
     }

@@ -13,7 +13,10 @@ static class LibraryTests
         Expect.True(results.Metrics.Contains("da") && results.SensorCount > 50, "annual metrics on a grid");
         foreach (var column in expected["metrics"]["columns"].Items)
             Expect.Same(column["values"]["numbers"].Numbers, results.Metric(column["name"].Text!));
-        Expect.Same(expected["sensors"].Items.SelectMany(sensor => sensor["position_m"].Numbers), results.PositionsM().SelectMany(at => new[] { at.X, at.Y, at.Z }));
+        Expect.Same(
+            expected["sensors"].Items.SelectMany(sensor => sensor["position_m"].Numbers),
+            results.PositionsM().SelectMany(at => new[] { at.X, at.Y, at.Z })
+        );
         Expect.Equal(expected["rooms"].Items.Single()["metrics"]["sda"].Number, results.Rooms.Single()["sda"]);
         Expect.Same(["raytrace"], results.AnsweredBy().Distinct());
         Expect.Same([0], results.SensorRooms().Distinct());
@@ -29,7 +32,17 @@ static class LibraryTests
     {
         string[] texts = ["", " ", "Büro \"1\" \\ <a>&\n\t\u0001 窓 🪟"];
         double[] numbers = [0.1, -1e-300, 5e21, 0.84551240822557006, 3];
-        var json = Json.Parse(Json.Write(new { texts, numbers, odd = texts.ToDictionary(text => $"1 {text}", text => text), gone = (string?)null }));
+        var json = Json.Parse(
+            Json.Write(
+                new
+                {
+                    texts,
+                    numbers,
+                    odd = texts.ToDictionary(text => $"1 {text}", text => text),
+                    gone = (string?)null,
+                }
+            )
+        );
         Expect.Same(texts, json["texts"].Texts);
         Expect.Same(numbers, json["numbers"].Numbers);
         Expect.Same(texts, texts.Select(text => json["odd"][$"1 {text}"].Text));
@@ -41,8 +54,18 @@ static class LibraryTests
     {
         Expect.Contains("Büro.ifc", Expect.Throws<FanlightException>(() => Session.Open("Büro.ifc")));
         using var session = Session.Open(Shoebox.Scene());
-        Expect.Contains("vertex", Expect.Throws<FanlightException>(() => session.Edit([new("bad", Role.Wall, Shoebox.Window() with { Triangles = [0, 1, -1] })])));
-        Expect.Contains("three", Expect.Throws<FanlightException>(() => session.Edit([new("bad", Role.Wall, Shoebox.Window() with { Triangles = [0, 1] })])));
+        Expect.Contains(
+            "vertex",
+            Expect.Throws<FanlightException>(() =>
+                session.Edit([new("bad", Role.Wall, Shoebox.Window() with { Triangles = [0, 1, -1] })])
+            )
+        );
+        Expect.Contains(
+            "three",
+            Expect.Throws<FanlightException>(() =>
+                session.Edit([new("bad", Role.Wall, Shoebox.Window() with { Triangles = [0, 1] })])
+            )
+        );
         Expect.Contains("nonesuch", Expect.Throws<FanlightException>(() => session.Run(new("nonesuch"))));
         Expect.Throws<DivideByZeroException>(() => session.Run(progress: _ => throw new DivideByZeroException()));
         var results = session.Run();
@@ -55,19 +78,38 @@ static class LibraryTests
 
     public static void ATokenOrAnEditCancelsARun()
     {
-        using var session = Session.Open(Shoebox.Scene() with { Grid = new(0.05), Weather = Weather.Open(Program.Epw) });
+        using var session = Session.Open(
+            Shoebox.Scene() with
+            {
+                Grid = new(0.02),
+                Weather = Weather.Open(Program.Epw),
+            }
+        );
         using var source = new CancellationTokenSource();
-        Expect.Throws<OperationCanceledException>(() => session.Run(progress: _ => source.Cancel(), cancellation: source.Token));
-        Expect.Throws<OperationCanceledException>(() => session.Run(progress: _ => session.Edit([], new { set_seed = 1 })));
+        Expect.Throws<OperationCanceledException>(() =>
+            session.Run(progress: _ => source.Cancel(), cancellation: source.Token)
+        );
+        Expect.Throws<OperationCanceledException>(() =>
+            session.Run(progress: _ => session.Edit([], new { set_seed = 1 }))
+        );
     }
 
     public static void RoughResultsComeBeforeTheFinalOne()
     {
-        using var session = Session.Open(Shoebox.Scene() with { Grid = new(0.2), Weather = Weather.Open(Program.Epw) });
+        using var session = Session.Open(
+            Shoebox.Scene() with
+            {
+                Grid = new(0.05),
+                Weather = Weather.Open(Program.Epw),
+            }
+        );
         var rough = new List<Results>();
         var final = session.Run(updates: rough.Add);
         Expect.True(final.IsFinal && rough.Count > 0, "rough results, then a final one");
-        Expect.True(rough.All(results => !results.IsFinal && results.SensorCount == final.SensorCount), "each to be marked as rough");
+        Expect.True(
+            rough.All(results => !results.IsFinal && results.SensorCount == final.SensorCount),
+            "each to be marked as rough"
+        );
     }
 
     public static void ALiveRunEndsWhereAFreshOneWould()
@@ -76,17 +118,58 @@ static class LibraryTests
         var first = Shoebox.Scene();
         var holed = new Shape(
             [.. Shoebox.Walls().VerticesM, .. Shoebox.Window().VerticesM],
-            [.. Shoebox.Walls().Triangles.Skip(6), 0, 1, 9, 0, 9, 8, 1, 5, 10, 1, 10, 9, 5, 4, 11, 5, 11, 10, 4, 0, 8, 4, 8, 11]);
+            [
+                .. Shoebox.Walls().Triangles.Skip(6),
+                0,
+                1,
+                9,
+                0,
+                9,
+                8,
+                1,
+                5,
+                10,
+                1,
+                10,
+                9,
+                5,
+                4,
+                11,
+                5,
+                11,
+                10,
+                4,
+                0,
+                8,
+                4,
+                8,
+                11,
+            ]
+        );
         var glazed = first with { Meshes = [first.Meshes[0] with { Shape = holed }, .. first.Meshes.Skip(1)] };
         var news = new BlockingCollection<Action>();
         using var live = new LiveRun(() => news.Add(() => { }));
-        foreach (var scene in new[] { first, Shoebox.Scene(Shoebox.Window(0.2, 3.8)), glazed, glazed with { Meshes = [.. glazed.Meshes.Take(3)] } })
+        foreach (
+            var scene in new[]
+            {
+                first,
+                Shoebox.Scene(Shoebox.Window(0.2, 3.8)),
+                glazed,
+                glazed with
+                {
+                    Meshes = [.. glazed.Meshes.Take(3)],
+                },
+            }
+        )
         {
             Expect.Equal(null, live.Want(scene, new()).Results);
             Expect.Eventually(news, () => live.State.IsDone);
             var expected = Shoebox.MeanDf(scene);
             Expect.Near(expected, live.State.Results!.Rooms.Single()["df"], 0.03 * expected);
-            Expect.True(live.Want(scene with { Meshes = [.. scene.Meshes] }, new()).IsDone, "an equal scene not to be solved again");
+            Expect.True(
+                live.Want(scene with { Meshes = [.. scene.Meshes] }, new()).IsDone,
+                "an equal scene not to be solved again"
+            );
         }
     }
 
@@ -95,15 +178,24 @@ static class LibraryTests
         using var session = Session.Open(Shoebox.Scene());
         var results = session.Run();
         var (mesh, scale) = (results.Paint("df"), results.ScaleOf("df"));
-        Expect.Same(results.Metric("df").Select(value => scale.Colours[scale.Breaks.Count(limit => limit <= value)]), mesh.Colours);
-        foreach (var (cell, sensor) in mesh.CornersM.InChunks(4).Zip(results.PositionsM(), (cell, sensor) => (cell, sensor)))
+        Expect.Same(
+            results.Metric("df").Select(value => scale.Colours[scale.Breaks.Count(limit => limit <= value)]),
+            mesh.Colours
+        );
+        foreach (
+            var (cell, sensor) in mesh.CornersM.InChunks(4).Zip(results.PositionsM(), (cell, sensor) => (cell, sensor))
+        )
             Expect.Near(sensor.X + 10 * sensor.Y, Bounds.Of(cell).Centre is var centre ? centre.X + 10 * centre.Y : 0);
     }
 
     public static void LoopsBecomeAnOutlineWithItsHoles()
     {
         var (outer, hole) = (Shoebox.Plate(0).VerticesM, Shoebox.Plate(0, 1, 1).Moved(new(1, 1, 0)).VerticesM);
-        var outline = FloorOutline.OfLoops([hole, outer.SelectMany(point => new[] { point, point }), [outer[0], outer[1]]])!;
+        var outline = FloorOutline.OfLoops([
+            hole,
+            outer.SelectMany(point => new[] { point, point }),
+            [outer[0], outer[1]],
+        ])!;
         Expect.Same(outer, outline.BoundaryM);
         Expect.Same(hole, outline.HolesM.Single());
     }

@@ -4,25 +4,32 @@ using System.Reflection;
 
 namespace Fanlight.Tests;
 
-/// <summary>Runs each public method of the test classes. Its arguments are the examples' folder, and the command line's result.json for them.</summary>
+/// <summary>
+/// Runs each public method of the test classes, given the examples' folder and the command line's result.json for its
+/// room. Given the folder alone, it runs the benchmark.
+/// </summary>
 static class Program
 {
     static string[] arguments = [];
 
     public static string Example(string name) => Path.Combine(arguments[0], name);
+
     public static string Epw => Example("greensboro.epw");
     public static Json CommandLineResult => Json.Parse(File.ReadAllText(arguments[1]));
 
     static int Main(string[] given)
     {
         arguments = given;
+        if (given.Length == 1)
+            return Benchmark.Run();
         // As on many users' machines.
         var commas = (CultureInfo)CultureInfo.InvariantCulture.Clone();
         commas.NumberFormat.NumberDecimalSeparator = ",";
         CultureInfo.DefaultThreadCurrentCulture = commas;
 
         var tests = new[] { typeof(LibraryTests), typeof(GrasshopperTests), typeof(RevitTests) }
-            .SelectMany(type => type.GetMethods(BindingFlags.Public | BindingFlags.Static)).ToArray();
+            .SelectMany(type => type.GetMethods(BindingFlags.Public | BindingFlags.Static))
+            .ToArray();
         var failed = tests.Count(Fails);
         Console.WriteLine($"{tests.Length - failed} passed, {failed} failed");
         return failed == 0 ? 0 : 1;
@@ -53,14 +60,16 @@ static class Expect
 
     public static void Equal<T>(T expected, T actual) => True(Equals(expected, actual), $"{expected}, not {actual}");
 
-    public static void Near(double expected, double actual, double within = 1e-9) => True(Math.Abs(expected - actual) <= within, $"{expected}, not {actual}");
+    public static void Near(double expected, double actual, double within = 1e-9) =>
+        True(Math.Abs(expected - actual) <= within, $"{expected}, not {actual}");
 
     public static void Same<T>(IEnumerable<T> expected, IEnumerable<T> actual) =>
         True(expected.SequenceEqual(actual), $"[{string.Join(" ", expected)}], not [{string.Join(" ", actual)}]");
 
     public static void Contains(string part, string text) => True(text.Contains(part), $"\"{part}\" in \"{text}\"");
 
-    public static string Throws<T>(Action action) where T : Exception
+    public static string Throws<T>(Action action)
+        where T : Exception
     {
         try
         {
@@ -88,17 +97,32 @@ static class Expect
 static class Shoebox
 {
     public static Shape Quad(params Point3[] corners) => new(corners, [0, 1, 2, 0, 2, 3]);
-    public static Shape Plate(double zM, double xM = 4, double yM = 6) => Quad(new(0, 0, zM), new(xM, 0, zM), new(xM, yM, zM), new(0, yM, zM));
-    public static Shape Window(double fromM = 1, double toM = 3) => Quad(new(fromM, 0, 0.8), new(toM, 0, 0.8), new(toM, 0, 2.2), new(fromM, 0, 2.2));
 
-    public static Shape Walls(double xM = 4, double yM = 6, double zM = 3) => new(
-        [.. Plate(0, xM, yM).VerticesM, .. Plate(zM, xM, yM).VerticesM], [0, 1, 5, 0, 5, 4, 1, 2, 6, 1, 6, 5, 2, 3, 7, 2, 7, 6, 3, 0, 4, 3, 4, 7]);
+    public static Shape Plate(double zM, double xM = 4, double yM = 6) =>
+        Quad(new(0, 0, zM), new(xM, 0, zM), new(xM, yM, zM), new(0, yM, zM));
 
-    public static Shape Solid(double xM, double yM, double zM) => Shape.Join([Walls(xM, yM, zM), Plate(0, xM, yM), Plate(zM, xM, yM)]);
+    public static Shape Window(double fromM = 1, double toM = 3) =>
+        Quad(new(fromM, 0, 0.8), new(toM, 0, 0.8), new(toM, 0, 2.2), new(fromM, 0, 2.2));
 
-    public static Scene Scene(Shape? window = null) => new(
-        [new("walls", Role.Wall, Walls()), new("floor", Role.Floor, Plate(0)), new("roof", Role.Roof, Plate(3)), new("window", Role.Glazing, window ?? Window(), Optics.Glass(0.7))],
-        [new("room", [new(Plate(0).VerticesM)], 3, "Office")]);
+    public static Shape Walls(double xM = 4, double yM = 6, double zM = 3) =>
+        new(
+            [.. Plate(0, xM, yM).VerticesM, .. Plate(zM, xM, yM).VerticesM],
+            [0, 1, 5, 0, 5, 4, 1, 2, 6, 1, 6, 5, 2, 3, 7, 2, 7, 6, 3, 0, 4, 3, 4, 7]
+        );
+
+    public static Shape Solid(double xM, double yM, double zM) =>
+        Shape.Join([Walls(xM, yM, zM), Plate(0, xM, yM), Plate(zM, xM, yM)]);
+
+    public static Scene Scene(Shape? window = null) =>
+        new(
+            [
+                new("walls", Role.Wall, Walls()),
+                new("floor", Role.Floor, Plate(0)),
+                new("roof", Role.Roof, Plate(3)),
+                new("window", Role.Glazing, window ?? Window(), Optics.Glass(0.7)),
+            ],
+            [new("room", [new(Plate(0).VerticesM)], 3, "Office")]
+        );
 
     public static double MeanDf(Scene scene)
     {

@@ -36,7 +36,10 @@ static class RevitTests
         project.AddRoom("Unplaced").Location = null;
         project.AddRoom("Open").FakeLoops = [];
         var scene = project.Read();
-        Expect.Same([Role.Wall, Role.Floor, Role.Roof, Role.Glazing, Role.Context], scene.Meshes.Select(mesh => mesh.Role));
+        Expect.Same(
+            [Role.Wall, Role.Floor, Role.Roof, Role.Glazing, Role.Context],
+            scene.Meshes.Select(mesh => mesh.Role)
+        );
         Expect.Near(-20, Bounds.Of(scene.Meshes.Last().Shape.VerticesM).Min.Y);
         Expect.Same(["Office"], scene.Rooms.Select(room => room.Name));
         Expect.Contains("Open", scene.Warnings!.Single());
@@ -46,9 +49,16 @@ static class RevitTests
     {
         var (host, linked) = (new Project(), new Project());
         linked.Add(OST_Columns, Shoebox.Window()).FakeOnlyIn = linked.Earlier;
-        var type = host.Document.FakeAdd(new RevitLinkType { Name = "Neighbour", FakePhaseMap = { [host.Phase.Id] = linked.Phase.Id } });
+        var type = host.Document.FakeAdd(
+            new RevitLinkType { Name = "Neighbour", FakePhaseMap = { [host.Phase.Id] = linked.Phase.Id } }
+        );
         foreach (var (document, xM) in new[] { (linked.Document, 20), (linked.Document, 40), (null, 60) })
-            host.Document.FakeAdd(new RevitLinkInstance(document, new(new(0, 1, 0), new(-1, 0, 0), new(0, 0, 1), new(xM / Foot, 0, 0))) { FakeType = type });
+            host.Document.FakeAdd(
+                new RevitLinkInstance(document, new(new(0, 1, 0), new(-1, 0, 0), new(0, 0, 1), new(xM / Foot, 0, 0)))
+                {
+                    FakeType = type,
+                }
+            );
         var scene = host.Read();
         Expect.Equal(12, scene.Meshes.Select(mesh => mesh.Id).Distinct().Count());
         var window = Bounds.Of(scene.Meshes.Last().Shape.VerticesM);
@@ -75,7 +85,10 @@ static class RevitTests
         Expect.Same(["Daylight check"], project.Document.FakeTransactions);
         Expect.Equal("falls short", project.Written("Daylight Status"));
         Expect.Equal("the user's.txt", project.Document.Application.SharedParametersFilename);
-        Expect.True(project.Painted.Count > 20 && project.Painted.All(point => Math.Abs(point.At.Z * Foot - 0.85) < 1e-6), "points on the work plane, in feet");
+        Expect.True(
+            project.Painted.Count > 20 && project.Painted.All(point => Math.Abs(point.At.Z * Foot - 0.85) < 1e-6),
+            "points on the work plane, in feet"
+        );
 
         foreach (var (standard, hasSda) in new[] { ("lm83", true), ("en17037", false) })
         {
@@ -95,7 +108,9 @@ static class RevitTests
         var liveButton = project.Revit.FakePanel.FakeItems.Single(item => item.Name == "LiveCommand");
         double Settled(int readCount)
         {
-            Expect.Eventually(ExternalEvent.FakeIdleQueue, () => project.Window.FakeReadCount == readCount && liveButton.ItemText == "Stop live");
+            Expect.Eventually(ExternalEvent.FakeIdleQueue, () =>
+                project.Window.FakeReadCount == readCount && liveButton.ItemText == "Stop live"
+            );
             return project.Painted.Average(point => point.Value);
         }
         project.Press("LiveCommand");
@@ -103,7 +118,10 @@ static class RevitTests
         project.SetWindow(Shoebox.Window(1.8, 2.2));
         Expect.True(Settled(2) < before / 2, "less light from a narrower window");
         Expect.Equal(1, project.Walls.FakeReadCount);
-        Expect.True(TaskDialog.FakeShown.Count == 0 && project.Written("Daylight Status") is null, "no dialog and no parameters");
+        Expect.True(
+            TaskDialog.FakeShown.Count == 0 && project.Written("Daylight Status") is null,
+            "no dialog and no parameters"
+        );
         project.Revit.ControlledApplication.FakeClose(project.Document);
         Expect.Eventually(ExternalEvent.FakeIdleQueue, () => liveButton.ItemText == "Live");
         Expect.Equal(0, TaskDialog.FakeShown.Count);
@@ -112,7 +130,9 @@ static class RevitTests
     public static void APlanGetsItsOwnLevelInChunksThatRevitTakes()
     {
         var project = new Project();
-        var sensors = Enumerable.Range(0, 1100).Select(index => new Point3(0.5 + index * 0.002, 1, index < 1050 ? 0.85 : 2.5));
+        var sensors = Enumerable
+            .Range(0, 1100)
+            .Select(index => new Point3(0.5 + index * 0.002, 1, index < 1050 ? 0.85 : 2.5));
         using var session = Session.Open(project.Read() with { Weather = null, SensorsM = [.. sensors] });
         var results = session.Run();
         Painter.Paint(project.Plan, results);
@@ -138,21 +158,30 @@ static class RevitTests
 
         public readonly UIControlledApplication Revit = new();
         public readonly Document Document = new();
-        public readonly Phase Earlier, Phase;
+        public readonly Phase Earlier,
+            Phase;
         public readonly View Plan;
-        public readonly Element Walls, Window;
+        public readonly Element Walls,
+            Window;
         public readonly Room Room;
 
         public Project()
         {
             (Earlier, Phase) = (Document.FakeAdd(new Phase()), Document.FakeAdd(new Phase()));
             Plan = Document.FakeAdd(new View { GenLevel = Document.FakeAdd(new Level { Name = "Ground" }) });
-            glassStyle = Document.FakeAdd(new GraphicsStyle { GraphicsStyleCategory = new(OST_Windows, new() { Transparency = 85 }) });
+            glassStyle = Document.FakeAdd(
+                new GraphicsStyle { GraphicsStyleCategory = new(OST_Windows, new() { Transparency = 85 }) }
+            );
             Walls = Add(OST_Walls, Shoebox.Walls());
             Add(OST_Floors, Shoebox.Plate(0));
             Add(OST_Roofs, Shoebox.Plate(3));
             Window = Add(OST_Windows, Shoebox.Window());
-            Window.FakeType = Document.FakeAdd(new ElementType { FakeParameters = { [BuiltInParameter.ANALYTICAL_VISUAL_LIGHT_TRANSMITTANCE] = new(0.7) } });
+            Window.FakeType = Document.FakeAdd(
+                new ElementType
+                {
+                    FakeParameters = { [BuiltInParameter.ANALYTICAL_VISUAL_LIGHT_TRANSMITTANCE] = new(0.7) },
+                }
+            );
             SetWindow(Shoebox.Window());
             Room = AddRoom("Office");
             addIn.OnStartup(Revit);
@@ -163,22 +192,27 @@ static class RevitTests
         public Element Add(BuiltInCategory category, Shape shape) =>
             Document.FakeAdd(new Element { Category = new(category), FakeGeometry = new(Solid(shape)) });
 
-        public Room AddRoom(string name, Phase? phase = null) => Document.FakeAdd(new Room
-        {
-            Name = name,
-            Category = new(OST_Rooms),
-            Level = Plan.GenLevel!,
-            UnboundedHeight = 3 / Foot,
-            FakeLoops = [Feet(Shoebox.Plate(1.2))],
-            FakeParameters = { [BuiltInParameter.ROOM_PHASE] = new((phase ?? Phase).Id) },
-        });
+        public Room AddRoom(string name, Phase? phase = null) =>
+            Document.FakeAdd(
+                new Room
+                {
+                    Name = name,
+                    Category = new(OST_Rooms),
+                    Level = Plan.GenLevel!,
+                    UnboundedHeight = 3 / Foot,
+                    FakeLoops = [Feet(Shoebox.Plate(1.2))],
+                    FakeParameters = { [BuiltInParameter.ROOM_PHASE] = new((phase ?? Phase).Id) },
+                }
+            );
 
         /// <summary>A family instance, whose pane is glass by its subcategory alone.</summary>
         public void SetWindow(Shape shape)
         {
             var pane = Solid(shape.Moved(new(-2, 0, 0)));
             pane.GraphicsStyleId = glassStyle.Id;
-            Window.FakeGeometry = new(new GeometryInstance(new(pane), new(new(1, 0, 0), new(0, 1, 0), new(0, 0, 1), new(2 / Foot, 0, 0))));
+            Window.FakeGeometry = new(
+                new GeometryInstance(new(pane), new(new(1, 0, 0), new(0, 1, 0), new(0, 0, 1), new(2 / Foot, 0, 0)))
+            );
             Revit.ControlledApplication.FakeChange(Window);
         }
 
@@ -193,7 +227,8 @@ static class RevitTests
             Expect.Equal(Result.Succeeded, command.Execute(new(new(new(Plan))), ref message, new()));
         }
 
-        public object? Written(string name) => Room.FakeParameters.Values.SingleOrDefault(parameter => parameter.FakeName == name)?.FakeValue;
+        public object? Written(string name) =>
+            Room.FakeParameters.Values.SingleOrDefault(parameter => parameter.FakeName == name)?.FakeValue;
 
         public void Dispose()
         {
@@ -201,7 +236,8 @@ static class RevitTests
             while (ExternalEvent.FakeIdleQueue.TryTake(out _)) { }
         }
 
-        static XYZ[] Feet(Shape shape) => [.. shape.VerticesM.Select(at => new XYZ(at.X / Foot, at.Y / Foot, at.Z / Foot))];
+        static XYZ[] Feet(Shape shape) =>
+            [.. shape.VerticesM.Select(at => new XYZ(at.X / Foot, at.Y / Foot, at.Z / Foot))];
 
         static Solid Solid(Shape shape) => new(new Face(new(Feet(shape), shape.Triangles)));
     }

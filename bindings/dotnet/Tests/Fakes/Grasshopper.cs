@@ -13,11 +13,36 @@ namespace Grasshopper.Kernel.Types
 
 namespace Grasshopper.Kernel
 {
-    public enum GH_ParamAccess { item, list }
-    public enum GH_DataMapping { None, Flatten }
-    public enum GH_IconDisplayMode { application, icon, name }
-    public enum GH_RuntimeMessageLevel { Remark, Warning, Error }
-    public enum GH_DocumentContext { Close }
+    public enum GH_ParamAccess
+    {
+        item,
+        list,
+    }
+
+    public enum GH_DataMapping
+    {
+        None,
+        Flatten,
+    }
+
+    public enum GH_IconDisplayMode
+    {
+        application,
+        icon,
+        name,
+    }
+
+    public enum GH_RuntimeMessageLevel
+    {
+        Remark,
+        Warning,
+        Error,
+    }
+
+    public enum GH_DocumentContext
+    {
+        Close,
+    }
 
     public abstract class GH_AssemblyInfo
     {
@@ -52,7 +77,8 @@ namespace Grasshopper.Kernel
 
         public string? FilePath { get; set; }
 
-        public void ScheduleSolution(int delay, GH_ScheduleDelegate callback) => Rhino.RhinoApp.FakeUiQueue.Add(() => callback(this));
+        public void ScheduleSolution(int delay, GH_ScheduleDelegate callback) =>
+            Rhino.RhinoApp.FakeUiQueue.Add(() => callback(this));
     }
 
     public sealed class FakeParam(string name, Type type, GH_ParamAccess access) : IGH_Param
@@ -64,7 +90,9 @@ namespace Grasshopper.Kernel
 
         /// <summary>Refuses what Grasshopper would: the wrong access, or the wrong type.</summary>
         public FakeParam As(GH_ParamAccess used, IEnumerable<Type> types) =>
-            used == access && types.All(type.IsAssignableFrom) ? this : throw new InvalidOperationException($"{name} is a {type.Name} {access}");
+            used == access && types.All(type.IsAssignableFrom)
+                ? this
+                : throw new InvalidOperationException($"{name} is a {type.Name} {access}");
     }
 
     public abstract class FakeParams
@@ -73,15 +101,30 @@ namespace Grasshopper.Kernel
 
         public int ParamCount => FakeAll.Count;
         public IGH_Param this[int index] => FakeAll[index];
+
         public FakeParam FakeNamed(string name) => FakeAll.Single(param => param.Name == name);
 
-        public int AddGenericParameter(string name, string nickname, string description, GH_ParamAccess access) => Add<object>(name, access);
-        public int AddNumberParameter(string name, string nickname, string description, GH_ParamAccess access) => Add<double>(name, access);
-        public int AddIntegerParameter(string name, string nickname, string description, GH_ParamAccess access) => Add<int>(name, access);
-        public int AddBooleanParameter(string name, string nickname, string description, GH_ParamAccess access) => Add<bool>(name, access);
-        public int AddTextParameter(string name, string nickname, string description, GH_ParamAccess access) => Add<string>(name, access);
-        public int AddPointParameter(string name, string nickname, string description, GH_ParamAccess access) => Add<Rhino.Geometry.Point3d>(name, access);
-        public int AddMeshParameter(string name, string nickname, string description, GH_ParamAccess access) => Add<Rhino.Geometry.Mesh>(name, access);
+        public int AddGenericParameter(string name, string nickname, string description, GH_ParamAccess access) =>
+            Add<object>(name, access);
+
+        public int AddNumberParameter(string name, string nickname, string description, GH_ParamAccess access) =>
+            Add<double>(name, access);
+
+        public int AddIntegerParameter(string name, string nickname, string description, GH_ParamAccess access) =>
+            Add<int>(name, access);
+
+        public int AddBooleanParameter(string name, string nickname, string description, GH_ParamAccess access) =>
+            Add<bool>(name, access);
+
+        public int AddTextParameter(string name, string nickname, string description, GH_ParamAccess access) =>
+            Add<string>(name, access);
+
+        public int AddPointParameter(string name, string nickname, string description, GH_ParamAccess access) =>
+            Add<Rhino.Geometry.Point3d>(name, access);
+
+        public int AddMeshParameter(string name, string nickname, string description, GH_ParamAccess access) =>
+            Add<Rhino.Geometry.Mesh>(name, access);
+
         public void HideParameter(int index) { }
 
         protected int Add<T>(string name, GH_ParamAccess access)
@@ -95,8 +138,13 @@ namespace Grasshopper.Kernel
     {
         protected sealed class GH_InputParamManager : FakeParams
         {
-            public int AddBooleanParameter(string name, string nickname, string description, GH_ParamAccess access, bool @default) =>
-                Add<bool>(name, access);
+            public int AddBooleanParameter(
+                string name,
+                string nickname,
+                string description,
+                GH_ParamAccess access,
+                bool @default
+            ) => Add<bool>(name, access);
         }
 
         protected sealed class GH_OutputParamManager : FakeParams;
@@ -121,9 +169,13 @@ namespace Grasshopper.Kernel
         protected abstract void RegisterInputParams(GH_InputParamManager pManager);
         protected abstract void RegisterOutputParams(GH_OutputParamManager pManager);
         protected abstract void SolveInstance(IGH_DataAccess DA);
+
         protected virtual void AfterSolveInstance() { }
+
         public virtual void RemovedFromDocument(GH_Document document) { }
+
         public virtual void DocumentContextChanged(GH_Document document, GH_DocumentContext context) { }
+
         public virtual void DrawViewportWires(IGH_PreviewArgs args) { }
 
         public virtual void ClearData()
@@ -133,7 +185,9 @@ namespace Grasshopper.Kernel
         }
 
         public GH_Document? OnPingDocument() => FakeDocument;
+
         public void OnDisplayExpired(bool redraw) { }
+
         public void AddRuntimeMessage(GH_RuntimeMessageLevel level, string text) => FakeMessages.Add((level, text));
 
         /// <summary>Solves one iteration at once, as the solution that follows would.</summary>
@@ -177,10 +231,19 @@ namespace Grasshopper.Kernel
             }
 
             public bool SetData(string paramName, object? data) => Write(paramName, GH_ParamAccess.item, [data!]);
-            public bool SetDataList(string paramName, IEnumerable data) => Write(paramName, GH_ParamAccess.list, [.. data.Cast<object>()]);
 
-            T[] Read<T>(string name, GH_ParamAccess access) => [.. inputs.FakeNamed(name).As(access, [typeof(T)]).Data
-                .Select(item => (T)(typeof(T) == typeof(GH_ObjectWrapper) ? new GH_ObjectWrapper(item!) : item!))];
+            public bool SetDataList(string paramName, IEnumerable data) =>
+                Write(paramName, GH_ParamAccess.list, [.. data.Cast<object>()]);
+
+            T[] Read<T>(string name, GH_ParamAccess access) =>
+                [
+                    .. inputs
+                        .FakeNamed(name)
+                        .As(access, [typeof(T)])
+                        .Data.Select(item =>
+                            (T)(typeof(T) == typeof(GH_ObjectWrapper) ? new GH_ObjectWrapper(item!) : item!)
+                        ),
+                ];
 
             bool Write(string name, GH_ParamAccess access, object[] items)
             {

@@ -5,7 +5,10 @@ using System.Collections;
 
 namespace Autodesk.Revit.Attributes
 {
-    public enum TransactionMode { Manual }
+    public enum TransactionMode
+    {
+        Manual,
+    }
 
     [AttributeUsage(AttributeTargets.Class)]
     public sealed class TransactionAttribute(TransactionMode mode) : Attribute
@@ -20,7 +23,8 @@ namespace Autodesk.Revit.ApplicationServices
     {
         public string SharedParametersFilename { get; set; } = "the user's.txt";
 
-        public DB.DefinitionFile OpenSharedParameterFile() => File.Exists(SharedParametersFilename) ? new() : throw new FileNotFoundException();
+        public DB.DefinitionFile OpenSharedParameterFile() =>
+            File.Exists(SharedParametersFilename) ? new() : throw new FileNotFoundException();
     }
 
     public class ControlledApplication
@@ -43,7 +47,9 @@ namespace Autodesk.Revit.DB.Events
     public class DocumentChangedEventArgs(Element modified) : EventArgs
     {
         public Document GetDocument() => modified.Document;
+
         public ICollection<ElementId> GetModifiedElementIds() => [modified.Id];
+
         public ICollection<ElementId> GetDeletedElementIds() => [];
     }
 
@@ -68,7 +74,11 @@ namespace Autodesk.Revit.DB.Architecture
         public object? Location { get; set; } = new();
 
         public IList<IList<BoundarySegment>>? GetBoundarySegments(SpatialElementBoundaryOptions options) =>
-            [.. FakeLoops.Select(loop => loop.Select((start, index) => new BoundarySegment(start, loop[(index + 1) % loop.Length])).ToList())];
+            [
+                .. FakeLoops.Select(loop =>
+                    loop.Select((start, index) => new BoundarySegment(start, loop[(index + 1) % loop.Length])).ToList()
+                ),
+            ];
     }
 }
 
@@ -76,18 +86,76 @@ namespace Autodesk.Revit.DB
 {
     public enum BuiltInCategory
     {
-        INVALID, OST_Walls, OST_CurtainWallPanels, OST_Cornices, OST_Floors, OST_Stairs, OST_Ramps, OST_EdgeSlab, OST_StructuralFoundation,
-        OST_BuildingPad, OST_Ceilings, OST_Roofs, OST_RoofSoffit, OST_Fascia, OST_Windows, OST_CurtainWallMullions, OST_Doors,
-        OST_StairsRailing, OST_Topography, OST_Toposolid, OST_Planting, OST_Mass, OST_Site, OST_Columns, OST_StructuralColumns,
-        OST_StructuralFraming, OST_GenericModel, OST_Rooms, OST_Furniture,
+        INVALID,
+        OST_Walls,
+        OST_CurtainWallPanels,
+        OST_Cornices,
+        OST_Floors,
+        OST_Stairs,
+        OST_Ramps,
+        OST_EdgeSlab,
+        OST_StructuralFoundation,
+        OST_BuildingPad,
+        OST_Ceilings,
+        OST_Roofs,
+        OST_RoofSoffit,
+        OST_Fascia,
+        OST_Windows,
+        OST_CurtainWallMullions,
+        OST_Doors,
+        OST_StairsRailing,
+        OST_Topography,
+        OST_Toposolid,
+        OST_Planting,
+        OST_Mass,
+        OST_Site,
+        OST_Columns,
+        OST_StructuralColumns,
+        OST_StructuralFraming,
+        OST_GenericModel,
+        OST_Rooms,
+        OST_Furniture,
     }
 
-    public enum BuiltInParameter { VIEW_PHASE, ROOM_PHASE, ANALYTICAL_VISUAL_LIGHT_TRANSMITTANCE }
-    public enum ElementOnPhaseStatus { None, Past, Existing, Demolished, New, Temporary, Future }
-    public enum AttachmentType { Overlay, Attachment }
-    public enum ViewDetailLevel { Fine }
-    public enum SpatialElementBoundaryLocation { Finish }
-    public enum TransactionStatus { Started, Committed }
+    public enum BuiltInParameter
+    {
+        VIEW_PHASE,
+        ROOM_PHASE,
+        ANALYTICAL_VISUAL_LIGHT_TRANSMITTANCE,
+    }
+
+    public enum ElementOnPhaseStatus
+    {
+        None,
+        Past,
+        Existing,
+        Demolished,
+        New,
+        Temporary,
+        Future,
+    }
+
+    public enum AttachmentType
+    {
+        Overlay,
+        Attachment,
+    }
+
+    public enum ViewDetailLevel
+    {
+        Fine,
+    }
+
+    public enum SpatialElementBoundaryLocation
+    {
+        Finish,
+    }
+
+    public enum TransactionStatus
+    {
+        Started,
+        Committed,
+    }
 
     public sealed record ElementId(long Value)
     {
@@ -110,14 +178,19 @@ namespace Autodesk.Revit.DB
         public BindingMap ParameterBindings => new(this);
 
         public List<Element> FakeElements =>
-            Thread.CurrentThread == thread && IsValidObject ? elements : throw new InvalidOperationException("closed, or not Revit's thread");
+            Thread.CurrentThread == thread && IsValidObject
+                ? elements
+                : throw new InvalidOperationException("closed, or not Revit's thread");
 
         public Element GetElement(ElementId id) => FakeElements.Find(element => element.Id == id)!;
+
         public void Regenerate() => FakeModify();
 
-        public bool FakeModify() => IsModifiable ? true : throw new InvalidOperationException("there is no transaction");
+        public bool FakeModify() =>
+            IsModifiable ? true : throw new InvalidOperationException("there is no transaction");
 
-        public T FakeAdd<T>(T element) where T : Element
+        public T FakeAdd<T>(T element)
+            where T : Element
         {
             (element.Document, element.Id) = (this, new(elements.Count));
             FakeElements.Add(element);
@@ -128,6 +201,7 @@ namespace Autodesk.Revit.DB
     public sealed class Transaction(Document document, string name) : IDisposable
     {
         public void Start() => document.IsModifiable = true;
+
         public void Dispose() => document.IsModifiable = false;
 
         public TransactionStatus Commit()
@@ -154,11 +228,17 @@ namespace Autodesk.Revit.DB
         public bool IsValidObject => Document.IsValidObject;
 
         public ElementId GetTypeId() => FakeType?.Id ?? ElementId.InvalidElementId;
-        public Parameter get_Parameter(BuiltInParameter id) => FakeParameters.TryGetValue(id, out var parameter) ? parameter : null!;
-        public Parameter get_Parameter(Guid id) => FakeParameters.TryGetValue(id, out var parameter) ? parameter : null!;
+
+        public Parameter get_Parameter(BuiltInParameter id) =>
+            FakeParameters.TryGetValue(id, out var parameter) ? parameter : null!;
+
+        public Parameter get_Parameter(Guid id) =>
+            FakeParameters.TryGetValue(id, out var parameter) ? parameter : null!;
 
         public ElementOnPhaseStatus GetPhaseStatus(ElementId phase) =>
-            FakeOnlyIn is null || FakeOnlyIn.Id == phase ? ElementOnPhaseStatus.Existing : ElementOnPhaseStatus.Demolished;
+            FakeOnlyIn is null || FakeOnlyIn.Id == phase
+                ? ElementOnPhaseStatus.Existing
+                : ElementOnPhaseStatus.Demolished;
 
         public GeometryElement? get_Geometry(Options options)
         {
@@ -168,6 +248,7 @@ namespace Autodesk.Revit.DB
     }
 
     public class ElementType : Element;
+
     public class Phase : Element;
 
     public class DesignOption : Element
@@ -195,6 +276,7 @@ namespace Autodesk.Revit.DB
         public Analysis.SpatialFieldManager? FakeManager;
 
         public Level? GenLevel { get; set; }
+
         public bool AllowsAnalysisDisplay() => true;
     }
 
@@ -202,13 +284,16 @@ namespace Autodesk.Revit.DB
     {
         public bool IsNestedLink { get; set; }
         public AttachmentType AttachmentType { get; set; }
+
         public IDictionary<ElementId, ElementId> GetPhaseMap() => FakePhaseMap;
+
         public readonly Dictionary<ElementId, ElementId> FakePhaseMap = [];
     }
 
     public class RevitLinkInstance(Document? linked, Transform transform) : Element
     {
         public Document? GetLinkDocument() => linked;
+
         public Transform GetTotalTransform() => transform;
     }
 
@@ -220,6 +305,7 @@ namespace Autodesk.Revit.DB
     public class PhaseArray(Phase[] phases)
     {
         public int Size => phases.Length;
+
         public Phase get_Item(int index) => phases[index];
     }
 
@@ -245,96 +331,19 @@ namespace Autodesk.Revit.DB
         readonly List<Element> elements = [.. document.FakeElements];
 
         public FilteredElementCollector WherePasses(ElementFilter filter) => Keep(filter.FakePasses);
+
         public FilteredElementCollector OfClass(Type type) => Keep(type.IsInstanceOfType);
+
         public FilteredElementCollector WhereElementIsNotElementType() => Keep(element => element is not ElementType);
+
         public IEnumerator<Element> GetEnumerator() => elements.GetEnumerator();
+
         IEnumerator IEnumerable.GetEnumerator() => GetEnumerator();
 
         FilteredElementCollector Keep(Func<Element, bool> passes)
         {
             elements.RemoveAll(element => !passes(element));
             return this;
-        }
-    }
-
-    public class Parameter(object? value, Document? document = null, ExternalDefinitionCreationOptions? options = null)
-    {
-        public object? FakeValue = value;
-        public string? FakeName => options?.Name;
-
-        public bool HasValue => FakeValue != null;
-        public double AsDouble() => (double)FakeValue!;
-        public ElementId AsElementId() => (ElementId)FakeValue!;
-        public bool Set(double value) => Store(value, options!.Type == SpecTypeId.Number);
-        public bool Set(string value) => Store(value, options!.Type == SpecTypeId.String.Text);
-        public bool ClearValue() => Store(null, options!.HideWhenNoValue);
-
-        bool Store(object? value, bool isAllowed)
-        {
-            FakeValue = isAllowed && document!.FakeModify() ? value : throw new InvalidOperationException($"{FakeName} cannot be {value}");
-            return true;
-        }
-    }
-
-    public class ForgeTypeId;
-
-    public static class GroupTypeId
-    {
-        public static ForgeTypeId AnalysisResults { get; } = new();
-    }
-
-    public static class SpecTypeId
-    {
-        public static ForgeTypeId Number { get; } = new();
-
-        public static class String
-        {
-            public static ForgeTypeId Text { get; } = new();
-        }
-    }
-
-    public record ExternalDefinitionCreationOptions(string Name, ForgeTypeId Type)
-    {
-        public Guid GUID { get; set; }
-        public bool UserModifiable { get; set; }
-        public bool HideWhenNoValue { get; set; }
-    }
-
-    public record Definition(ExternalDefinitionCreationOptions FakeOptions);
-
-    public class DefinitionFile
-    {
-        public DefinitionGroups Groups { get; } = new();
-    }
-
-    public class DefinitionGroups
-    {
-        public DefinitionGroup Create(string name) => new(new());
-    }
-
-    public record DefinitionGroup(Definitions Definitions);
-
-    public class Definitions
-    {
-        public Definition Create(ExternalDefinitionCreationOptions options) => new(options);
-    }
-
-    public class CategorySet
-    {
-        public readonly HashSet<Category> FakeCategories = [];
-
-        public bool Insert(Category category) => FakeCategories.Add(category);
-    }
-
-    public record InstanceBinding(CategorySet Categories);
-
-    public class BindingMap(Document document)
-    {
-        public bool Insert(Definition key, InstanceBinding item, ForgeTypeId groupTypeId)
-        {
-            foreach (var element in document.FakeElements.Where(element => item.Categories.FakeCategories.Contains(element.Category)))
-                element.FakeParameters.Add(key.FakeOptions.GUID, new(null, document, key.FakeOptions));
-            return document.FakeModify();
         }
     }
 

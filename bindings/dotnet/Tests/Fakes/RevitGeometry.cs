@@ -41,12 +41,14 @@ namespace Autodesk.Revit.DB
     public class GeometryElement(params GeometryObject[] parts) : GeometryObject, IEnumerable<GeometryObject>
     {
         public IEnumerator<GeometryObject> GetEnumerator() => parts.AsEnumerable().GetEnumerator();
+
         IEnumerator IEnumerable.GetEnumerator() => GetEnumerator();
     }
 
     public class GeometryInstance(GeometryElement symbol, Transform transform) : GeometryObject
     {
         public Transform Transform => transform;
+
         public GeometryElement GetSymbolGeometry() => symbol;
     }
 
@@ -58,6 +60,7 @@ namespace Autodesk.Revit.DB
     public class Face(Mesh mesh) : GeometryObject
     {
         public ElementId MaterialElementId => mesh.MaterialElementId;
+
         public Mesh? Triangulate() => mesh;
     }
 
@@ -66,6 +69,7 @@ namespace Autodesk.Revit.DB
         public ElementId MaterialElementId { get; set; } = ElementId.InvalidElementId;
         public IList<XYZ> Vertices => vertices;
         public int NumTriangles => triangles.Length / 3;
+
         public MeshTriangle get_Triangle(int index) => new([.. triangles.Skip(3 * index).Take(3)]);
     }
 
@@ -77,8 +81,15 @@ namespace Autodesk.Revit.DB
 
 namespace Autodesk.Revit.DB.Analysis
 {
-    public enum AnalysisDisplayStyleMarkerType { Square }
-    public enum AnalysisDisplayStyleMarkerTextLabelType { ShowNone }
+    public enum AnalysisDisplayStyleMarkerType
+    {
+        Square,
+    }
+
+    public enum AnalysisDisplayStyleMarkerTextLabelType
+    {
+        ShowNone,
+    }
 
     public record AnalysisDisplayColorEntry(Color Color);
 
@@ -86,6 +97,7 @@ namespace Autodesk.Revit.DB.Analysis
     {
         public Color? MinColor { get; set; }
         public Color? MaxColor { get; set; }
+
         public void SetIntermediateColors(IList<AnalysisDisplayColorEntry> map) { }
     }
 
@@ -105,10 +117,16 @@ namespace Autodesk.Revit.DB.Analysis
     public class AnalysisDisplayStyle : Element
     {
         public static ElementId FindByName(Document document, string name) =>
-            document.FakeElements.OfType<AnalysisDisplayStyle>().SingleOrDefault(style => style.Name == name)?.Id ?? ElementId.InvalidElementId;
+            document.FakeElements.OfType<AnalysisDisplayStyle>().SingleOrDefault(style => style.Name == name)?.Id
+            ?? ElementId.InvalidElementId;
 
         public static AnalysisDisplayStyle CreateAnalysisDisplayStyle(
-            Document document, string name, AnalysisDisplayMarkersAndTextSettings markers, AnalysisDisplayColorSettings colours, AnalysisDisplayLegendSettings legend)
+            Document document,
+            string name,
+            AnalysisDisplayMarkersAndTextSettings markers,
+            AnalysisDisplayColorSettings colours,
+            AnalysisDisplayLegendSettings legend
+        )
         {
             document.FakeModify();
             return document.FakeAdd(new AnalysisDisplayStyle { Name = name });
@@ -122,7 +140,8 @@ namespace Autodesk.Revit.DB.Analysis
 
     public class FieldDomainPointsByXYZ(IList<XYZ> points)
     {
-        public IList<XYZ> FakePoints { get; } = points.Count <= 1000 ? points : throw new ArgumentException("more than 1000 points");
+        public IList<XYZ> FakePoints { get; } =
+            points.Count <= 1000 ? points : throw new ArgumentException("more than 1000 points");
     }
 
     public record ValueAtPoint(IList<double> FakeValues);
@@ -136,21 +155,38 @@ namespace Autodesk.Revit.DB.Analysis
         public readonly List<(XYZ At, double Value)> FakePainted = [];
 
         public static SpatialFieldManager? GetSpatialFieldManager(View view) => view.FakeManager;
-        public static SpatialFieldManager CreateSpatialFieldManager(View view, int numberOfMeasurements) => view.FakeManager = new();
+
+        public static SpatialFieldManager CreateSpatialFieldManager(View view, int numberOfMeasurements) =>
+            view.FakeManager = new();
 
         public void Clear() => FakePainted.Clear();
+
         public IList<int> GetRegisteredResults() => [.. Enumerable.Range(0, schemas.Count)];
+
         public AnalysisResultSchema GetResultSchema(int idx) => schemas[idx];
+
         public void SetResultSchema(int idx, AnalysisResultSchema resultSchema) => schemas[idx] = resultSchema;
+
         public int AddSpatialFieldPrimitive() => 0;
 
         public int RegisterResult(AnalysisResultSchema resultSchema)
         {
-            schemas.Add(schemas.All(known => known.Name != resultSchema.Name) ? resultSchema : throw new ArgumentException("its name is taken"));
+            schemas.Add(
+                schemas.All(known => known.Name != resultSchema.Name)
+                    ? resultSchema
+                    : throw new ArgumentException("its name is taken")
+            );
             return schemas.Count - 1;
         }
 
-        public void UpdateSpatialFieldPrimitive(int idx, FieldDomainPointsByXYZ points, FieldValues values, int resultIndex) =>
-            FakePainted.AddRange(points.FakePoints.Zip(values.FakeValues, (at, value) => (at, value.FakeValues.Single())));
+        public void UpdateSpatialFieldPrimitive(
+            int idx,
+            FieldDomainPointsByXYZ points,
+            FieldValues values,
+            int resultIndex
+        ) =>
+            FakePainted.AddRange(
+                points.FakePoints.Zip(values.FakeValues, (at, value) => (at, value.FakeValues.Single()))
+            );
     }
 }

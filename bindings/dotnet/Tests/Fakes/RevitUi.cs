@@ -4,11 +4,33 @@ using Autodesk.Revit.DB;
 
 namespace Autodesk.Revit.UI;
 
-public enum Result { Succeeded, Failed }
-public enum ItemSelectionDialogResult { Confirmed, Canceled }
-public enum TaskDialogResult { Close, CommandLink1 }
-public enum TaskDialogCommonButtons { Close }
-public enum TaskDialogCommandLinkId { CommandLink1 }
+public enum Result
+{
+    Succeeded,
+    Failed,
+}
+
+public enum ItemSelectionDialogResult
+{
+    Confirmed,
+    Canceled,
+}
+
+public enum TaskDialogResult
+{
+    Close,
+    CommandLink1,
+}
+
+public enum TaskDialogCommonButtons
+{
+    Close,
+}
+
+public enum TaskDialogCommandLinkId
+{
+    CommandLink1,
+}
 
 public interface IExternalApplication
 {
@@ -38,6 +60,7 @@ public class UIControlledApplication
     public readonly RibbonPanel FakePanel = new();
 
     public ApplicationServices.ControlledApplication ControlledApplication { get; } = new();
+
     public RibbonPanel CreateRibbonPanel(string panelName) => FakePanel;
 }
 
@@ -46,6 +69,7 @@ public class ExternalEvent(IExternalEventHandler handler)
     public static readonly System.Collections.Concurrent.BlockingCollection<Action> FakeIdleQueue = [];
 
     public static ExternalEvent Create(IExternalEventHandler handler) => new(handler);
+
     public void Raise() => FakeIdleQueue.Add(() => handler.Execute(new(null)));
 }
 
@@ -100,8 +124,12 @@ public sealed class FileOpenDialog(string filter) : IDisposable
 
     public string Filter => filter;
     public string? Title { get; set; }
-    public ItemSelectionDialogResult Show() => FakeChoice is null ? ItemSelectionDialogResult.Canceled : ItemSelectionDialogResult.Confirmed;
+
+    public ItemSelectionDialogResult Show() =>
+        FakeChoice is null ? ItemSelectionDialogResult.Canceled : ItemSelectionDialogResult.Confirmed;
+
     public ModelPath GetSelectedModelPath() => new(FakeChoice!);
+
     public void Dispose() { }
 }
 
@@ -116,7 +144,8 @@ public class TaskDialog(string title)
     public string FooterText { get; set; } = "";
     public TaskDialogCommonButtons CommonButtons { get; set; }
 
-    public static TaskDialogResult Show(string title, string mainInstruction) => new TaskDialog(title) { MainInstruction = mainInstruction }.Show();
+    public static TaskDialogResult Show(string title, string mainInstruction) =>
+        new TaskDialog(title) { MainInstruction = mainInstruction }.Show();
 
     public void AddCommandLink(TaskDialogCommandLinkId id, string mainContent) { }
 

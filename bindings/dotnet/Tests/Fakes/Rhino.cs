@@ -4,7 +4,11 @@ using System.Collections.Concurrent;
 
 namespace Rhino
 {
-    public enum UnitSystem { Millimeters = 2, Meters = 4 }
+    public enum UnitSystem
+    {
+        Millimeters = 2,
+        Meters = 4,
+    }
 
     public sealed class RhinoDoc
     {
@@ -23,7 +27,8 @@ namespace Rhino
     {
         public static readonly BlockingCollection<Action> FakeUiQueue = [];
 
-        public static void InvokeOnUiThread(Delegate method, params object[] args) => FakeUiQueue.Add(() => method.DynamicInvoke(args));
+        public static void InvokeOnUiThread(Delegate method, params object[] args) =>
+            FakeUiQueue.Add(() => method.DynamicInvoke(args));
     }
 }
 
@@ -47,7 +52,9 @@ namespace Rhino.Geometry.Collections
         readonly List<Point3d> points = [];
 
         public bool UseDoublePrecisionVertices { get; set; }
+
         public void Add(Point3d vertex) => points.Add(vertex);
+
         public Point3d[] ToPoint3dArray() => [.. points];
     }
 
@@ -56,11 +63,17 @@ namespace Rhino.Geometry.Collections
         readonly List<int[]> faces = [];
 
         public int Count => faces.Count;
+
         public void AddFace(int a, int b, int c) => faces.Add([a, b, c]);
+
         public void AddFace(int a, int b, int c, int d) => faces.Add([a, b, c, d]);
 
         public int[] ToIntArray(bool asTriangles) =>
-            [.. faces.SelectMany(face => asTriangles && face.Length == 4 ? [face[0], face[1], face[2], face[0], face[2], face[3]] : face)];
+            [
+                .. faces.SelectMany(face =>
+                    asTriangles && face.Length == 4 ? [face[0], face[1], face[2], face[0], face[2], face[3]] : face
+                ),
+            ];
     }
 
     public class MeshVertexColorList
@@ -82,7 +95,12 @@ namespace Rhino.Display
     {
         public readonly List<string> FakeTexts = [];
 
-        public void Draw2dText(string text, System.Drawing.Color color, Geometry.Point3d worldCoordinate, bool middleJustified, int height) =>
-            FakeTexts.Add(text);
+        public void Draw2dText(
+            string text,
+            System.Drawing.Color color,
+            Geometry.Point3d worldCoordinate,
+            bool middleJustified,
+            int height
+        ) => FakeTexts.Add(text);
     }
 }
