@@ -9,7 +9,8 @@ use std::time::{Duration, Instant};
 
 use fanlight_loader::{Instance, Plugin, Source, worker};
 use fanlight_sdk::testing::Recorder;
-use fanlight_sdk::{Cancelled, Conditions, Input, Sensor, Study};
+use fanlight_sdk::{Cancelled, Conditions, Sensor, Study};
+use fanlight_session::{Choice, Design, Files, Session};
 
 use crate::support::{Workspace, repository};
 
@@ -171,18 +172,6 @@ fn validate_names_the_rule_that_is_broken() {
 }
 
 #[test]
-fn a_rebuilt_plugin_is_stale_and_opens_anew() {
-    let workspace = probe(&["VALUE=1"]);
-    let plugin = open(&workspace);
-    let mut old = start(&plugin);
-    assert!(!plugin.is_stale());
-    build(&workspace, "probe", &["VALUE=2"]);
-    assert!(plugin.is_stale());
-    assert_eq!(ask(&mut *start(&open(&workspace)), 0, &Recorder::default()).unwrap(), 2.0);
-    assert_eq!(ask(&mut *old, 0, &Recorder::default()).unwrap(), 1.0);
-}
-
-#[test]
 fn an_id_is_never_taken_for_a_path() {
     let workspace = probe(&[]);
     open(&workspace);
@@ -271,9 +260,29 @@ fn new_overwrites_nothing() {
 }
 
 #[test]
-fn every_bundled_scene_plugin_conforms() {
-    let bundled = Plugin::list().into_iter().filter(|plugin| plugin.path().is_none());
-    for plugin in bundled.filter(|plugin| plugin.manifest.takes == Input::Scene) {
-        Workspace::new().run(&["plugin", "validate", &plugin.manifest.id]).succeeds();
-    }
+fn a_session_outlives_a_crash_and_picks_up_each_rebuild() {
+    let workspace = probe(&["VALUE=1"]);
+    open(&workspace);
+    let files = Files { models: vec![repository("examples/office.ifc").into()], ..Files::default() };
+    let session = Session::new(Design::open(&files, None).unwrap());
+    let choice = Choice { source: Source::typed_path(&workspace.path("probe")), ..Choice::default() };
+    let answer = || session.analyze(&choice, &()).map(|outcome| outcome.analysis.metrics.numbers("df").unwrap()[0]);
+    assert_eq!(answer().unwrap(), 1.0);
+    build(&workspace, "probe", &["FAULT=crash()"]);
+    assert!(format!("{:#}", answer().unwrap_err()).contains("plugin probe: it crashed"));
+    build(&workspace, "probe", &["VALUE=2"]);
+    assert_eq!(answer().unwrap(), 2.0);
+}
+
+#[test]
+fn neither_a_config_file_nor_a_folder_s_name_loads_code() {
+    let workspace = Workspace::new();
+    build(&workspace, "raytrace", &["ON_LOAD=fopen(\"loaded\", \"w\")"]);
+    let office = repository("examples/office.ifc");
+    workspace.write("config.toml", "plugin = \"./raytrace\"");
+    workspace.run(&["analyze", &office, "--config", "config.toml"]).fails_with(&["config.toml", "plugin"]);
+    workspace.run(&["analyze", &office, "--grid", "3", "--plugin", "raytrace"]).succeeds();
+    assert!(!workspace.path("loaded").exists());
+    workspace.run(&["analyze", &office, "--plugin", "./raytrace"]).succeeds();
+    assert!(workspace.path("loaded").exists());
 }

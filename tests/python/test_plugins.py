@@ -8,7 +8,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 import pytest
 
@@ -91,7 +90,19 @@ def test_the_onnx_template_runs_and_is_retrained(shell, analyze):
     shell("fanlight plugin new guess --lang onnx && fanlight plugin validate guess && fanlight plugin pack guess")
     shell("cd guess && python test_plugin.py")
     reference = analyze("raytrace")
-    assert np.corrcoef(analyze("guess", "--no-fallback")["df"], reference["df"])[0, 1] > 0.9
+    shipped = analyze("guess", "--no-fallback")["df"]
+    shell("cd guess && fanlight dataset --count 5 --use home --error-scale 8 --out dataset && python train.py dataset")
+    retrained = analyze("guess", "--no-fallback")["df"]
+    assert not shipped.equals(retrained)
+    for df in shipped, retrained:
+        assert (df - reference["df"]).abs().mean() < 0.25 * reference["df"].mean()
+
+
+def test_every_bundled_scene_plugin_conforms(shell):
+    ids = [plugin["id"] for plugin in json.loads(shell("fanlight plugin list --json")) if plugin["takes"] == "scene"]
+    assert "raytrace" in ids
+    for id in ids:
+        shell(f"fanlight plugin validate {id}")
 
 
 def test_raytrace_as_a_shared_library_gives_the_bundled_results(shell, tmp_path):
@@ -121,7 +132,7 @@ def test_the_c_example_is_clean_under_valgrind(shell, sun_hours):
     valgrind = (
         "valgrind --error-exitcode=9 --leak-check=full --show-leak-kinds=definite --errors-for-leak-kinds=definite"
     )
-    command = f"fanlight analyze '{BUILDING}' --weather '{WEATHER}' --grid 4 --threads 2 --plugin {sun_hours} --out out"
+    command = f"fanlight analyze '{BUILDING}' --weather '{WEATHER}' --grid 8 --threads 2 --plugin {sun_hours} --out out"
     assert "ERROR SUMMARY: 0 errors" in shell(f"FANLIGHT_IN_PROCESS=1 {valgrind} {command}")
 
 
