@@ -7,7 +7,9 @@ import resource
 import statistics
 import subprocess
 import tempfile
+import time
 import timeit
+from functools import partial
 from pathlib import Path
 
 import lightgbm
@@ -20,7 +22,7 @@ from skl2onnx import to_onnx
 from sklearn.ensemble import RandomForestRegressor
 
 ROOT = Path(__file__).resolve().parents[2]
-ROWS, FEATURES = 10_000, 40
+ROWS, FEATURES, RUNS = 10_000, 40, 30
 
 
 def build(*arguments: str) -> str:
@@ -47,20 +49,23 @@ def forests(folder: Path) -> None:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     rows.tofile(folder / "rows")
-    print(f"100 trees, {ROWS} rows of {FEATURES}; onnxruntime {onnxruntime.__version__}; best of 10")
+    print(f"100 trees, {ROWS} rows of {FEATURES}; onnxruntime {onnxruntime.__version__}; mean CPU time of {RUNS} runs")
     for name, model in models.items():
         (folder / "model.onnx").write_bytes(model.SerializeToString())
         session = onnxruntime.InferenceSession(folder / "model.onnx", options)
-        theirs_s = min(timeit.repeat(lambda run=session.run: run(None, {"X": rows}), number=1, repeat=10))
-        ours_s = float(subprocess.check_output([timer, "model.onnx", "rows", "out"], cwd=folder))
-        gap = np.abs(np.fromfile(folder / "out", np.float32) - session.run(None, {"X": rows})[0].ravel()).max()
+        run = partial(session.run, None, {"X": rows})
+        run()
+        theirs_s = timeit.timeit(run, timer=time.process_time, number=RUNS) / RUNS
+        command = [timer, *(str(folder / file) for file in ("model.onnx", "rows", "out"))]
+        ours_s = (cpu_s([*command, str(RUNS + 1)]) - cpu_s([*command, "1"])) / RUNS
+        gap = np.abs(np.fromfile(folder / "out", np.float32) - run()[0].ravel()).max()
         print(
             f"{name:27} {ours_s * 1e3:5.1f} ms against {theirs_s * 1e3:5.1f}: {theirs_s / ours_s:4.1f}x, gap {gap:.0e}"
         )
 
 
-def cpu_s(command: list[str], in_process: bool) -> float:
-    """Of the host and its worker together."""
+def cpu_s(command: list[str], in_process: bool = False) -> float:
+    """With that of any worker that it starts."""
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
     env = {**os.environ, "FANLIGHT_IN_PROCESS": str(int(in_process))}
     subprocess.run(command, env=env, check=True, capture_output=True)

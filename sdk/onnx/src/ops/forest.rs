@@ -2,15 +2,22 @@
 //!
 //! Every kind of split becomes `key > threshold` on a derived column of ordered integers. A node's two
 //! children are neighbours, and a leaf is its own child, so a step is always `node = low + (key > threshold)`.
+//!
+//! A tree of few leaves is not walked at all: every split is tested for all lanes at once and strikes out the leaves
+//! that it rules out, as in QuickScorer (Lucchese and others, 2015).
 
 use std::collections::VecDeque;
 use std::ops::Range;
 
 use anyhow::{Context, Result, ensure};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, u32x8};
 use rustc_hash::FxHashMap;
 
 /// Rows that walk a tree together. Their loads do not depend on each other, so the processor overlaps them.
 const LANES: usize = 8;
+/// Few rows go as deep as a lopsided tree does, but looking whether all have arrived costs as much as a step.
+const STEPS_PER_LOOK: u32 = 8;
 /// Small trees run in bunches of about this many nodes, which stay in the nearest cache.
 const BUNCH_NODES: usize = 1500;
 
@@ -58,12 +65,53 @@ struct Column {
 }
 
 struct Tree {
+    sieve: Option<Sieve>,
     nodes: Range<usize>,
-    shallowest: u32,
     deepest: u32,
     targets: Range<usize>,
     /// For each node, a value for each of `targets`.
     values: Vec<f32>,
+}
+
+/// A tree with a bit for each leaf, from the lowest to the highest.
+struct Sieve {
+    /// With the leaves that remain if the key is high.
+    splits: Vec<(Node, u32)>,
+    /// The node of each bit.
+    leaves: [u32; u32::BITS as usize],
+}
+
+impl Sieve {
+    /// `first` is the index of the tree's root, where `nodes` start.
+    fn new(nodes: &[Node], first: usize) -> Option<Self> {
+        fn visit(sieve: &mut Sieve, nodes: &[Node], first: usize, at: usize, bit: u32) -> u32 {
+            let node = nodes[at - first];
+            if node.low as usize == at {
+                sieve.leaves[bit as usize] = at as u32;
+                return bit + 1;
+            }
+            let middle = visit(sieve, nodes, first, node.low as usize, bit);
+            sieve.splits.push((node, !((1 << middle) - (1 << bit))));
+            visit(sieve, nodes, first, node.low as usize + 1, middle)
+        }
+        (nodes.len() < 2 * u32::BITS as usize).then(|| {
+            let mut sieve = Self { splits: vec![], leaves: [0; _] };
+            visit(&mut sieve, nodes, first, first, 0);
+            sieve
+        })
+    }
+
+    /// The leaf of each lane: the lowest that is not struck out.
+    #[inline(always)]
+    fn sift<S: Simd>(&self, simd: S, keys: &[u32]) -> [u32; LANES] {
+        let all = u32x8::splat(simd, u32::MAX);
+        let mut remaining = all;
+        for (node, if_high) in &self.splits {
+            let keys = u32x8::from_slice(simd, &keys[node.column as usize..][..LANES]);
+            remaining &= keys.simd_gt(u32x8::splat(simd, node.threshold)).select(u32x8::splat(simd, *if_high), all);
+        }
+        <[u32; LANES]>::from(remaining).map(|bits| self.leaves[(bits.trailing_zeros() % u32::BITS) as usize])
+    }
 }
 
 pub struct Forest {
@@ -152,8 +200,9 @@ impl Forest {
                 *value = self.combine(*value, *weight);
             }
         }
-        let (shallowest, deepest) = leaves.first().zip(leaves.last()).context("a tree has no leaf")?;
-        self.trees.push(Tree { nodes, shallowest: shallowest.1, deepest: deepest.1, targets, values });
+        let (_, deepest, _) = *leaves.last().context("a tree has no leaf")?;
+        let sieve = Sieve::new(&self.nodes[nodes.clone()], nodes.start);
+        self.trees.push(Tree { sieve, nodes, deepest, targets, values });
         Ok(())
     }
 
@@ -179,10 +228,15 @@ impl Forest {
             slots.zip(&self.columns).for_each(|(slot, column)| *slot = column.key(row[column.feature]));
         }
         let mut scores = vec![self.neutral(); row_count.next_multiple_of(LANES) * self.target_count];
+        let level = Level::new();
         for bunch in self.trees.chunk_by(|a, b| a.nodes.start / BUNCH_NODES == b.nodes.end / BUNCH_NODES) {
             for (keys, scores) in keys.chunks(group_size).zip(scores.chunks_mut(LANES * self.target_count)) {
                 for tree in bunch {
-                    self.add_leaves(tree, self.walk(tree, keys), scores);
+                    let leaves = match &tree.sieve {
+                        Some(sieve) => dispatch!(level, simd => sieve.sift(simd, keys)),
+                        None => self.walk(tree, keys),
+                    };
+                    self.add_leaves(tree, leaves, scores);
                 }
             }
         }
@@ -211,11 +265,13 @@ impl Forest {
             })
         };
         let mut at = [tree.nodes.start as u32; LANES];
-        for _ in 0..tree.shallowest {
-            at = step(at);
-        }
-        for _ in tree.shallowest..tree.deepest {
-            at = step(at);
+        for left in (1..=tree.deepest).rev().step_by(STEPS_PER_LOOK as usize) {
+            for _ in 0..left.min(STEPS_PER_LOOK) {
+                at = step(at);
+            }
+            if left > STEPS_PER_LOOK && at.iter().all(|at| self.nodes[*at as usize].low == *at) {
+                break;
+            }
         }
         at
     }
