@@ -24,6 +24,7 @@ fn the_predictors_hold_on_unseen_buildings_and_climates() {
         let scores = scores(&work, plugin);
         assert!(number(&scores["da"], "mae") < most_da && number(&scores["room_da"], "mae") < 2.0, "{scores:?}");
         assert!(number(&scores["df"], "rer") < 10.0, "{scores:?}");
+        assert!(number(&scores["sun_hours"], "rer") < 1.0, "{scores:?}");
         // So few buildings cannot pin it closer.
         assert!((80.0..98.0).contains(&number(&scores["df"], "coverage")), "{scores:?}");
     }

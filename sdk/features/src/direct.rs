@@ -64,7 +64,7 @@ impl Piece {
 
 /// The glass that the tile may see, cut finer where it is near. Each piece has the count of rays that it stands for.
 fn pieces(walker: &Walker, windows: &Windows, nearby: &[u32], tile: &Tile, lottery: f32) -> Vec<(Piece, f32)> {
-    let faces_up = tile.rays.iter().all(|ray| ray.direction[2] > 0.999);
+    let faces_up = tile.faces_up();
     let size = |piece: &Piece| area_m2(piece.corners_m) / (tile.bounds.distance_squared(piece.centre_m()) + 1.0);
     let mut waiting = vec![];
     for (place, window) in nearby.iter().map(|window| &windows.all[*window as usize]).enumerate() {

@@ -71,13 +71,13 @@ impl<'a> Prober<'a> {
         probed.light.reflected.reserve(count);
         probed.features.reserve(count);
         for area in &self.blocks[block] {
-            let tiles: Vec<Findings> =
-                area.iter().map(|tile| self.probe_tile(tile, &mut beams, &mut probed.light)).collect();
+            let tiles: Vec<Findings> = area.iter().map(|tile| self.probe_tile(tile, &mut probed.light)).collect();
             let facts = AreaFacts::new(&self.windows, area, &tiles);
             let open_air = tiles.iter().map(|found| found.open_air).sum::<f32>() / tiles.len() as f32;
             let other = [open_air, 0.5 * facts.survey.diffusing.or(0.0)];
             let unfollowed = other.map(|light| light / (facts.direct + facts.reflected + other[1] + 10.0 * DARK));
             for (tile, found) in area.iter().zip(&tiles) {
+                self.add_sun(tile, &found.nearby, open_air > 0.0, &mut beams, &mut probed.light);
                 describe((&self.walker.study, &self.climate, &self.windows), &facts, tile, found, &mut probed);
             }
             probed.unfollowed.resize(probed.features.len(), unfollowed);
@@ -85,7 +85,7 @@ impl<'a> Prober<'a> {
         probed
     }
 
-    fn probe_tile(&self, tile: &Tile, beams: &mut Beams, light: &mut Light) -> Findings {
+    fn probe_tile(&self, tile: &Tile, light: &mut Light) -> Findings {
         let Self { walker, dome, windows, .. } = self;
         let near = windows.outlooks.iter().zip(0..).filter(|(outlook, _)| outlook.reach.is_within(0.3, &tile.bounds));
         let nearby: Vec<u32> = near.map(|(_, index)| index).collect();
@@ -108,7 +108,7 @@ impl<'a> Prober<'a> {
             }
         }
         let open_air = if is_open { add_open_air(walker, *dome, tile, [direct, reflected]) } else { 0.0 };
-        let found = Findings {
+        Findings {
             direct: std::array::from_fn(|lane| direct.get(lane).map_or(0.0, |row| by_zone(row).iter().sum())),
             reflected: std::array::from_fn(|lane| reflected.get(lane).map_or([0.0; 4], by_zone)),
             nearby,
@@ -117,17 +117,19 @@ impl<'a> Prober<'a> {
             survey,
             first_row: first,
             open_air,
-        };
-        let may_see_sun = is_open || found.view.by_window.iter().any(|form| *form > 0.0);
+        }
+    }
+
+    /// Ends each of a tile's rows. Unless its area `is_open` to the air, the sun can only come through the windows.
+    fn add_sun(&self, tile: &Tile, nearby: &[u32], is_open: bool, beams: &mut Beams, light: &mut Light) {
+        let Walker { study, tracer, .. } = &self.walker;
+        let glass = nearby.iter().map(|window| self.windows.all[*window as usize].bounds.corners());
+        self.suns.narrow(beams, tile.bounds.corners(), (!is_open).then(|| glass.collect::<Vec<_>>()).as_deref());
         for sensor in &tile.sensors {
             light.push_sensor(*sensor, 0.0);
-            if may_see_sun {
-                let sensor = &walker.study.sensors[*sensor as usize];
-                self.suns.trace(&walker.tracer, &walker.study, sensor, beams, |hit, _| light.sun.push(hit));
-            }
+            self.suns.trace(tracer, study, &study.sensors[*sensor as usize], beams, |hit, _| light.sun.push(hit));
             light.sun_ends.push(light.sun.len() as u32);
         }
-        found
     }
 
     /// The coefficients of one unit of reflected light: from each zone straight to a window, and by way of outside.

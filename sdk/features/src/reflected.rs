@@ -32,8 +32,12 @@ pub struct Gathered {
 /// `nearby` is in order.
 #[inline(always)]
 pub fn gather<S: Simd>(simd: S, walker: &Walker, windows: &Windows, nearby: &[u32], tile: &Tile) -> Gathered {
-    let mut merger = Merger::with_capacity(192);
+    let (mut merger, faces_up) = (Merger::with_capacity(192), tile.faces_up());
     for glow in nearby.iter().flat_map(|window| &windows.outlooks[*window as usize].glows) {
+        // Sensors that face up cannot see a floor.
+        if faces_up && glow.normal.z > 0.9 && glow.centre_m.z < tile.bounds.min.z {
+            continue;
+        }
         let far_m2 = tile.bounds.distance_squared(glow.centre_m);
         merger.add(glow, 1 + u8::from(far_m2 > 3.0) + u8::from(far_m2 > 25.0) + u8::from(far_m2 > 150.0));
     }

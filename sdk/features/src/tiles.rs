@@ -27,6 +27,11 @@ impl Bounds {
         Self { min: self.min.min(point), max: self.max.max(point) }
     }
 
+    /// With a margin for rounding.
+    pub fn corners(&self) -> [Vec3; 2] {
+        [self.min - 0.01, self.max + 0.01]
+    }
+
     pub fn centre(&self) -> Vec3 {
         self.min.midpoint(self.max)
     }
@@ -62,6 +67,10 @@ impl Tile {
         let rays =
             sensors.iter().map(of).map(|sensor| Ray { origin_m: eye_m(&sensor).into(), direction: sensor.direction });
         Self { sensors: sensors.to_vec(), rays: rays.collect(), bounds: bounds_of(study, sensors) }
+    }
+
+    pub fn faces_up(&self) -> bool {
+        self.rays.iter().all(|ray| ray.direction[2] > 0.999)
     }
 
     /// Rays from the sensors, and the ways that the sensors face.
