@@ -50,7 +50,7 @@ def evaluate(fanlight: str, dataset: Path, plugin: str, scale: float) -> tuple[f
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--fanlight", default=shutil.which("fanlight"))
-    parser.add_argument("--count", default="90", help="of buildings")
+    parser.add_argument("--count", default="36", help="of buildings")
     parser.add_argument("--weather", help="a folder of weather files; by default, synthetic climates")
     parser.add_argument("--plot", type=Path, default=Path("error-against-cpu.png"))
     args = parser.parse_args()
