@@ -121,6 +121,8 @@ def generate(kind: str, seed: int) -> Json:
     width, depth, height = b.size(4.5, 7), b.size(6, 9), b.size(2.8, 3.4)
     if kind in ("open-plan", "skylights", "diffusing"):
         width, depth = b.size(9, 12), b.size(8, 10)
+    elif kind == "hall":
+        width, depth = b.size(22, 26), b.size(14, 17)
     low, high = (0.0, 0.0, 0.0), (width, depth, height)
     openings: dict[int, Sequence[Opening]] = {1: b.windows(width, 2, b.size(0.6, 0.8))}
     if kind == "small-window":
@@ -129,6 +131,14 @@ def generate(kind: str, seed: int) -> Json:
         openings = {1: b.windows(width, 5, 0.7), 2: b.windows(depth, 4, 0.5)}
     elif kind in ("skylights", "diffusing", "light-well"):
         openings = {}
+    elif kind == "hall":
+        openings = {side: b.windows(*((width, 10) if side % 2 else (depth, 6)), 0.45) for side in (1, 2, 3, 4)}
+        b.block((9, 6, 0), (14, 9, height))
+    elif kind == "city":
+        for x in range(-30, 40, 12):
+            b.block((x, -22, -6), (x + b.size(7, 11), b.size(-12, -8), b.size(8, 22)))
+        b.block((-30, 0.01, -6), (-0.01, 12, 15))
+        b.quad("terrain", matte(0.2), [(-60, -60, -6), (60, -60, -6), (60, 60, -6), (-60, 60, -6)])
     elif kind == "unglazed":
         b.side(low, (width, 0, height), b.windows(width, 2, 0.4), infill=None)
         openings = {-1: ()}
@@ -155,6 +165,9 @@ def generate(kind: str, seed: int) -> Json:
     if kind == "borrowed":
         b.room(low, (width, 3.5, height))
         b.room((0, 3.5, 0), high)
+    elif kind == "hall":
+        b.room(low, high, pitch_m=1)
+        b.sensors = [s for s in b.sensors if not (9 < s["position_m"][0] < 14 and 6 < s["position_m"][1] < 9)]
     else:
         b.room(low, high)
     return b.scene()
@@ -162,7 +175,7 @@ def generate(kind: str, seed: int) -> Json:
 
 KINDS = (
     *("side-lit", "small-window", "open-plan", "louvres", "street", "borrowed"),
-    *("skylights", "light-well", "diffusing", "unglazed", "polished"),
+    *("skylights", "light-well", "diffusing", "unglazed", "polished", "hall", "city"),
 )
 
 

@@ -6,6 +6,8 @@ use rustc_hash::FxHashMap;
 use crate::model::Side;
 
 const PLACE_SIZE_M: f32 = 1.5;
+/// Nothing is taken to have less light than this, so that rays go on looking where they have found none yet.
+pub const DARK: f32 = 1e-4 * std::f32::consts::PI;
 
 /// A cube of space, a plane in it, and whether it is seen through an odd number of windows.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -42,7 +44,7 @@ impl Guide {
     pub fn light(&self, place: Place) -> f32 {
         let (light, importance) = self.zones[place.zone()];
         let (squares, count) = self.places.get(&place).copied().unwrap_or_default();
-        ((squares + (light / importance).powi(2)) / (count + 1.0)).sqrt()
+        ((squares + (light / importance).powi(2)) / (count + 1.0)).sqrt().max(DARK)
     }
 
     pub fn learn(&mut self, place: Place, light: f32, importance: f32) {

@@ -12,7 +12,7 @@ use rand_pcg::Pcg32;
 
 use crate::cells::Grid;
 use crate::gather::{Gathered, Patches};
-use crate::guide::Guide;
+use crate::guide::{DARK, Guide};
 
 use crate::model::Model;
 use crate::openings::Survey;
@@ -23,10 +23,9 @@ use crate::walk::{Effort, Walk};
 
 /// The root mean square of a cluster's relative standard errors at which it is done.
 const TARGET_ERROR: f32 = 0.015;
-/// A sensor with less of the open sky's light than this is never near a threshold, and may have a larger relative error.
+/// A sensor with less of the open sky's light than this seldom reaches a threshold, and may have a larger error.
 const DIM: f32 = 0.01 * PI;
-/// Sensors are weighed as if none had less.
-const DARK: f32 = 1e-4 * PI;
+
 /// What pooling adds to the error, in rounds of the usual size. All rounds share it, so their spread cannot show it.
 const POOLING_ERROR: f32 = 0.005;
 const ROUGH_ROUNDS: usize = 2;

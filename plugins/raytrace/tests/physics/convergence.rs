@@ -86,6 +86,22 @@ fn standard_errors_are_calibrated() {
 }
 
 #[test]
+fn light_that_comes_round_corners_is_always_found() {
+    // Two doorways on opposite sides lie between the window and these sensors.
+    let mut scene = Scene { sensors: vec![], ..side_lit() };
+    for (y, x) in [(3.0, 0.1), (5.0, 3.0)] {
+        add_pierced(&mut scene, Material::matte(0.6), [[0.0, y, 0.0], [4.0, y, 3.0]], [[x, y, 0.0], [x + 0.9, y, 2.1]]);
+    }
+    add_sensors(&mut scene, UP, [[1.0, 6.0, 0.85], [1.0, 7.0, 0.85]]);
+    let mut study = OwnedStudy::new(&scene);
+    let expected = plain::uniform_percent(&study, &study.sensors[0], 4_000_000);
+    for seed in 0..8 {
+        study.conditions.seed = seed;
+        assert_close(&uniform_percent(&solve(&study), 0.2)[..1], &[expected], 0.5);
+    }
+}
+
+#[test]
 fn a_smaller_error_can_be_asked_for() {
     let error = |scale| mean(solve(&precise(&side_lit(), scale)).relative_errors);
     let (usual, fine) = (error(1.0), error(0.3));
