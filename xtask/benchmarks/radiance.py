@@ -154,7 +154,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--fanlight", default=shutil.which("fanlight"))
     parser.add_argument("--rooms", nargs="+", choices=rooms.KINDS, default=rooms.KINDS)
-    parser.add_argument("--sample", type=int, default=24, help="about how many sensors of each room are scored")
+    parser.add_argument("--sample", type=int, default=16, help="about how many sensors of each room are scored")
     parser.add_argument("--scale", action="store_true")
     arguments = parser.parse_args()
     fanlight = str(Path(arguments.fanlight).resolve())

@@ -1,6 +1,6 @@
 //! Carries the sky's light back along a round's links, from the last bounce to the sensors.
 
-use fanlight_rays::{LANES, lanes_of};
+use fanlight_rays::lanes_of;
 use fanlight_sdk::{Coefficients, NONE, PATCH_COUNT};
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x16, mask32x16, u32x16};
@@ -46,46 +46,62 @@ impl Patches {
 /// The coefficients of every node.
 #[derive(Default)]
 pub struct Gathered {
-    pub nodes: Vec<Patches>,
-    /// Whether any light has reached each node.
-    pub is_lit: Vec<bool>,
+    /// By node: its place in `lights`. Nodes that no light has reached take no memory, and share the empty place 0.
+    places: Vec<u32>,
+    lights: Vec<Patches>,
 }
 
 impl Gathered {
+    #[inline(always)]
+    pub fn light(&self, node: usize) -> &Patches {
+        &self.lights[self.places[node] as usize]
+    }
+
+    #[inline(always)]
+    pub fn is_lit(&self, node: usize) -> bool {
+        self.places[node] != 0
+    }
+
+    #[inline(always)]
+    fn light_mut(&mut self, node: usize) -> &mut Patches {
+        if !self.is_lit(node) {
+            self.places[node] = self.lights.len() as u32;
+            self.lights.push(Patches::default());
+        }
+        &mut self.lights[self.places[node] as usize]
+    }
+
     /// All the light.
     pub fn gather(&mut self, record: &Record) {
-        self.start(record, |_| true);
+        dispatch!(Level::new(), simd => self.start(simd, record, None));
         dispatch!(Level::new(), simd => self.carry(simd, &record.links, None, None));
     }
 
     /// The light whose last window group before the sensors is `group`. With [`NONE`], the light that passes none.
     pub fn gather_group(&mut self, record: &Record, all: &Self, group: u32) {
-        self.start(record, |of_escape| of_escape == group);
         let level = Level::new();
+        dispatch!(level, simd => self.start(simd, record, Some(group)));
         if group != NONE {
             dispatch!(level, simd => self.carry(simd, &record.links, Some(all), Some(group)));
         }
         dispatch!(level, simd => self.carry(simd, &record.links, None, Some(NONE)));
     }
 
-    fn start(&mut self, record: &Record, counts: impl Fn(u32) -> bool) {
+    #[inline(always)]
+    fn start<S: Simd>(&mut self, simd: S, record: &Record, group: Option<u32>) {
         let count = record.importances.len();
-        for (node, is_lit) in self.nodes.iter_mut().zip(&mut self.is_lit).take(count).filter(|(_, is_lit)| **is_lit) {
-            (*node, *is_lit) = (Patches::default(), false);
+        self.places.clear();
+        self.places.resize(count, 0);
+        self.lights.clear();
+        if count >= self.lights.capacity() {
+            // Later rounds are larger, and memory costs nothing until it is written.
+            self.lights.reserve(3 * count);
         }
-        if count > self.nodes.capacity() {
-            // The first round is the smallest.
-            self.nodes.reserve(3 * count);
-        }
-        self.nodes.resize(count.max(self.nodes.len()), Patches::default());
-        self.is_lit.resize(self.nodes.len(), false);
+        self.lights.push(Patches::default());
         for escapes in &record.escapes {
-            for lane in 0..LANES {
-                let (from, weight) = (escapes.from[lane] as usize, escapes.weights[lane]);
-                if counts(escapes.groups[lane]) {
-                    self.nodes[from].0.as_flattened_mut()[escapes.to[lane] as usize] += weight;
-                    self.is_lit[from] |= weight > 0.0;
-                }
+            for lane in lanes_of(escapes.through(simd, group)) {
+                let patches = self.light_mut(escapes.from[lane] as usize).0.as_flattened_mut();
+                patches[escapes.to[lane] as usize] += escapes.weights[lane];
             }
         }
     }
@@ -96,15 +112,14 @@ impl Gathered {
     #[inline(always)]
     fn carry<S: Simd>(&mut self, simd: S, all_links: &[Links], source: Option<&Self>, group: Option<u32>) {
         for links in all_links.iter().rev() {
-            let mut left = f32x16::load_array(simd, links.weights).simd_gt(0.0);
-            if let Some(group) = group {
-                left &= u32x16::load_array(simd, links.groups).simd_eq(group);
-            }
+            let mut left = links.through(simd, group);
             if left.all_false() {
                 continue;
             }
-            let is_lit = &source.unwrap_or(self).is_lit;
-            let lit = (0..LANES).fold(0, |bits, lane| bits | u64::from(is_lit[links.to[lane] as usize]) << lane);
+            let mut lit = 0;
+            for (lane, to) in links.to.iter().enumerate() {
+                lit |= u64::from(source.unwrap_or(self).is_lit(*to as usize)) << lane;
+            }
             left &= mask32x16::from_bitmask(simd, lit);
             // Most packets come from one node.
             while let Some(first) = lanes_of(left).next() {
@@ -112,14 +127,14 @@ impl Gathered {
                 let same = left & u32x16::load_array(simd, links.from).simd_eq(from);
                 let mut sums = [f32x16::splat(simd, 0.0); VECTORS];
                 for lane in lanes_of(same) {
-                    for (sum, values) in sums.iter_mut().zip(&source.unwrap_or(self).nodes[links.to[lane] as usize].0) {
+                    for (sum, values) in sums.iter_mut().zip(&source.unwrap_or(self).light(links.to[lane] as usize).0) {
                         *sum = f32x16::load_array_ref(simd, values).mul_add(links.weights[lane], *sum);
                     }
                 }
-                for (sum, values) in sums.iter().zip(&mut self.nodes[from as usize].0) {
+                for (sum, values) in sums.iter().zip(&mut self.light_mut(from as usize).0) {
                     (*sum + f32x16::load_array_ref(simd, values)).store_array(values);
                 }
-                self.is_lit[from as usize] = true;
+
                 left &= !same;
             }
         }

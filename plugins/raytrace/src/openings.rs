@@ -1,20 +1,104 @@
 //! Finds the rectangles through which a cluster's light comes, from the windows that its rays have met.
 
-use fanlight_rays::LANES;
+use fanlight_rays::{LANES, Packet, cosine_direction, lanes_of};
 use fanlight_sdk::Ray;
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
 use glam::{Vec2, Vec3};
 use rustc_hash::FxHashMap;
 
 use crate::model::Model;
 
+/// Beyond this many, neighbours are joined and the faintest are left out.
+pub const MAX_OPENINGS: usize = 64;
 /// The deepest reveal that is looked for around an upright window, and around a skylight.
 const DEEPEST_REVEAL_M: f32 = 1.0;
 const DEEPEST_WELL_M: f32 = 16.0;
 /// How much wider than its glass a reveal may be.
 const FRAME_M: f32 = 0.3;
+/// Added around an unglazed opening, to take in its reveal.
+const GAP_MARGIN_M: f32 = 0.2;
 
-/// What rays have found beyond each side of a window's facets, by the side's index.
-pub type Survey = FxHashMap<u32, View>;
+/// The most rays that are kept to find unglazed openings by.
+const MAX_LEAKS: usize = 400;
+
+/// What rays have found of the ways in for light.
+#[derive(Default)]
+pub struct Survey {
+    /// What lies beyond each side of a window's facets, by the side's index.
+    pub windows: FxHashMap<u32, View>,
+    /// An even sample of the sensors' own rays that reached the sky through no window, with their importance.
+    leaks: Vec<(Ray, f32)>,
+    leak_count: usize,
+    /// The sample holds one ray in 2 to this power.
+    thinning: u32,
+}
+
+impl Survey {
+    pub fn add_leak(&mut self, ray: Ray, importance: f32) {
+        self.leak_count += 1;
+        if self.leak_count.trailing_zeros() >= self.thinning {
+            self.leaks.push((ray, importance));
+        }
+        if self.leaks.len() == MAX_LEAKS {
+            self.leaks = self.leaks.iter().copied().skip(1).step_by(2).collect();
+            self.thinning += 1;
+        }
+    }
+
+    /// For each plane that has unglazed openings, a rectangle around the places where rays left through it.
+    fn gaps(&self, model: &Model) -> Vec<Rectangle> {
+        let mut gaps: Vec<(Rectangle, usize)> = vec![];
+        for (ray, importance) in &self.leaks {
+            let Some((side, point_m)) = dispatch!(Level::new(), simd => pierced_plane(simd, model, ray)) else {
+                continue;
+            };
+            let importance = importance * (1 << self.thinning) as f32;
+            let plane = Rectangle::around(model, side, View::default());
+            let is_in_plane = |gap: &Rectangle| {
+                gap.axes[2].dot(plane.axes[2]) > 0.99 && (gap.axes[2].dot(point_m) - gap.depth_m).abs() < 0.05
+            };
+            let index = gaps.iter().position(|(gap, _)| is_in_plane(gap)).unwrap_or_else(|| {
+                gaps.push((Rectangle { low: Vec2::MAX, high: Vec2::MIN, glazed_m2: f32::MAX, ..plane }, 0));
+                gaps.len() - 1
+            });
+            let (gap, count) = &mut gaps[index];
+            let view = View { importance: gap.view.importance + importance, light: gap.view.light + importance };
+            (*gap, *count) = (Rectangle { view, ..gap.holding([point_m; 4]) }, *count + 1);
+        }
+        // A few points may come of a wrong guess at the plane, and any number fall short of the edges.
+        let least_light = 0.02 * self.windows.values().map(|view| view.light).fold(0.0, f32::max);
+        gaps.retain(|(gap, count)| *count >= 4.max(self.leaks.len() / 25) && gap.view.light > least_light);
+        let widened = |(gap, count): (Rectangle, usize)| {
+            let margin_m = gap.size_m() * 2.0 / count as f32 + GAP_MARGIN_M;
+            Rectangle { low: gap.low - margin_m, high: gap.high + margin_m, ..gap }
+        };
+        gaps.into_iter().map(widened).collect()
+    }
+}
+
+/// The side whose plane a ray probably left through, and where: that which the rays around it meet most squarely.
+#[inline(always)]
+fn pierced_plane<S: Simd>(simd: S, model: &Model, ray: &Ray) -> Option<(u32, Vec3)> {
+    let (origin_m, direction) = (Vec3::from(ray.origin_m), Vec3::from(ray.direction));
+    // A spiral from 2 to 30 degrees off the ray.
+    let around: [Ray; LANES] = std::array::from_fn(|lane| {
+        let spread = ((lane + 1) as f32 / 32.0).powi(2);
+        Ray { direction: cosine_direction(direction, [lane as f32 * 0.382, spread]).into(), ..*ray }
+    });
+    let hits = model.tracer.solid().nearest(simd, &Packet::of(simd, &around));
+    let mut best: Option<(f32, u32, Vec3)> = None;
+    for lane in lanes_of(hits.found()) {
+        let side = 2 * hits.facets[lane] + u32::from(hits.cosines[lane] > 0.0);
+        let cosine = -model.sides[side as usize].normal.dot(direction);
+        let distance_m = hits.distances_m[lane] * hits.cosines[lane].abs() / cosine;
+        let fit = cosine / (lane + 8) as f32;
+        if cosine > 0.1 && best.is_none_or(|(best_fit, ..)| fit > best_fit) {
+            best = Some((fit, side, origin_m + direction * distance_m));
+        }
+    }
+    best.map(|(_, side, point_m)| (side, point_m))
+}
 
 #[derive(Clone, Copy, Default)]
 pub struct View {
@@ -130,20 +214,23 @@ impl Rectangle {
     }
 }
 
-/// Up to 16, the brightest first.
+/// The brightest first.
 pub fn openings(model: &Model, survey: &Survey) -> Vec<Rectangle> {
-    let least = survey.values().map(|view| view.light).fold(0.0, f32::max) * 0.002;
-    let mut sides: Vec<_> = survey.iter().filter(|(_, view)| view.light > least).collect();
+    let least = survey.windows.values().map(|view| view.light).fold(0.0, f32::max) * 0.001;
+    let mut sides: Vec<_> = survey.windows.iter().filter(|(_, view)| view.light > least).collect();
     sides.sort_by(|a, b| b.1.light.total_cmp(&a.1.light).then(a.0.cmp(b.0)));
     let mut found: Vec<_> =
         sides.iter().take(512).map(|(side, view)| Rectangle::around(model, **side, **view)).collect();
     for waste in [1.3, 1.3, 2.0, 4.0] {
-        if waste < 2.0 || found.len() > LANES {
+        if waste < 2.0 || found.len() > MAX_OPENINGS {
             found = join(found, waste);
         }
     }
+    found.retain(|glass| glass.area_m2() > 1e-6);
+    let mut found: Vec<_> = found.into_iter().map(|glass| glass.mouth(model)).chain(survey.gaps(model)).collect();
     found.sort_by(|a, b| b.view.light.total_cmp(&a.view.light));
-    found.into_iter().filter(|glass| glass.area_m2() > 1e-6).take(LANES).map(|glass| glass.mouth(model)).collect()
+    found.truncate(MAX_OPENINGS);
+    found
 }
 
 fn join(rectangles: Vec<Rectangle>, waste: f32) -> Vec<Rectangle> {

@@ -5,17 +5,19 @@
 
 use std::f32::consts::PI;
 
-use fanlight_rays::{LANES, Vectors, lanes_of};
+use fanlight_rays::{LANES, Vectors, set_bits};
+use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x16, mask32x16};
 use glam::Vec3;
 
 use crate::model::Model;
-use crate::openings::{Survey, openings};
+use crate::openings::{MAX_OPENINGS, Survey, openings};
+
+const BANKS: usize = MAX_OPENINGS / LANES;
 
 /// Up to 16 portals, one in each lane.
 #[derive(Default)]
-pub struct Portals {
+struct Bank {
     centres_m: [[f32; LANES]; 3],
     /// From edge to edge.
     widths_m: [[f32; LANES]; 3],
@@ -25,6 +27,11 @@ pub struct Portals {
     areas_m2: [f32; LANES],
     /// Over the sky's.
     luminances: [f32; LANES],
+}
+
+#[derive(Default)]
+pub struct Portals {
+    banks: Vec<Bank>,
     planes: Vec<Planes>,
 }
 
@@ -32,35 +39,16 @@ pub struct Portals {
 struct Planes([[f32; 4]; 3]);
 
 /// How one point shares its aimed rays among the portals.
-pub struct Aim<S: Simd> {
-    shares: f32x16<S>,
-    chosen: mask32x16<S>,
-    /// Roughly the illuminance that they bring, from a sky of unit luminance.
-    pub light: f32,
+pub struct Aim {
+    shares: [f32; MAX_OPENINGS],
+    /// A bit for each portal that has a share.
+    chosen: u64,
 }
 
-impl Portals {
-    pub fn new(model: &Model, survey: &Survey) -> Self {
-        let mut portals = Self::default();
-        for (lane, portal) in openings(model, survey).iter().enumerate() {
-            let ([across, up, normal], size, centre) = (portal.axes, portal.size_m(), portal.centre_m());
-            for axis in 0..3 {
-                portals.centres_m[axis][lane] = centre[axis];
-                portals.widths_m[axis][lane] = across[axis] * size.x;
-                portals.heights_m[axis][lane] = up[axis] * size.y;
-                portals.normals[axis][lane] = normal[axis];
-            }
-            portals.areas_m2[lane] = portal.area_m2();
-            portals.luminances[lane] = portal.luminance();
-            let through_centre = |v: Vec3| v.extend(-v.dot(centre)).to_array();
-            portals.planes.push(Planes([normal, across * 2.0 / size.x, up * 2.0 / size.y].map(through_centre)));
-        }
-        portals
-    }
-
-    /// Nothing if no portal faces the point.
+impl Bank {
+    /// Roughly the illuminance that each portal brings to a point, from a sky of unit luminance.
     #[inline(always)]
-    pub fn aim<S: Simd>(&self, simd: S, position_m: Vec3, normal: Vec3) -> Option<Aim<S>> {
+    fn light<S: Simd>(&self, simd: S, position_m: Vec3, normal: Vec3) -> f32x16<S> {
         let zero = f32x16::splat(simd, 0.0);
         let offsets = Vectors::load(simd, &self.centres_m).moved(&Vectors::splat(simd, position_m), zero - 1.0);
         let (square_m2, areas_m2) = (offsets.dot_each(&offsets), f32x16::load_array(simd, self.areas_m2));
@@ -73,24 +61,70 @@ impl Portals {
         let height_m = middle_m.simd_ge(reach_m).select(middle_m, top_m * top_m / (reach_m * 4.0 + 1e-9));
         let spread_m2 = areas_m2.mul_add(1.0 / PI, square_m2) + 1e-9;
         let light = areas_m2 * height_m * depth_m / (spread_m2 * spread_m2) * f32x16::load_array(simd, self.luminances);
-        let light = depth_m.simd_gt(0.005).select(light, zero);
-        // Even faint portals get their share: the odd unaimed ray that finds one is what makes noise.
-        let chosen = light.simd_gt(light.reduce_max() * 2e-4 + 1e-12);
-        let total = chosen.select(light, zero).reduce_sum();
-        if total > 0.0 { Some(Aim { shares: light * (1.0 / total), chosen, light: total }) } else { None }
+        depth_m.simd_gt(0.005).select(light, zero)
+    }
+}
+
+impl Portals {
+    pub fn new(model: &Model, survey: &Survey) -> Self {
+        let mut portals = Self::default();
+        for openings in openings(model, survey).chunks(LANES) {
+            let mut bank = Bank::default();
+            for (lane, opening) in openings.iter().enumerate() {
+                let ([across, up, normal], size, centre) = (opening.axes, opening.size_m(), opening.centre_m());
+                for axis in 0..3 {
+                    bank.centres_m[axis][lane] = centre[axis];
+                    bank.widths_m[axis][lane] = across[axis] * size.x;
+                    bank.heights_m[axis][lane] = up[axis] * size.y;
+                    bank.normals[axis][lane] = normal[axis];
+                }
+                (bank.areas_m2[lane], bank.luminances[lane]) = (opening.area_m2(), opening.luminance());
+                let through_centre = |v: Vec3| v.extend(-v.dot(centre)).to_array();
+                portals.planes.push(Planes([normal, across * 2.0 / size.x, up * 2.0 / size.y].map(through_centre)));
+            }
+            portals.banks.push(bank);
+        }
+        portals
     }
 
-    /// Directions from a point to the portals, from points of the unit square.
+    /// Nothing unless the portals promise the point more than `least_light`.
     #[inline(always)]
-    pub fn directions<S: Simd>(&self, aim: &Aim<S>, from_m: Vec3, [u, v]: [f32x16<S>; 2]) -> Vectors<S> {
-        let (mut offsets, mut start) = ([u; 3], 0.0);
-        for lane in lanes_of(aim.chosen) {
-            let (is_its, across) = (u.simd_ge(start), ((u - start) * (1.0 / aim.shares[lane])).min(1.0) - 0.5);
-            for (axis, offset) in offsets.iter_mut().enumerate() {
-                let middle = across.mul_add(self.widths_m[axis][lane], self.centres_m[axis][lane] - from_m[axis]);
-                *offset = is_its.select((v - 0.5).mul_add(self.heights_m[axis][lane], middle), *offset);
+    pub fn aim<S: Simd>(&self, simd: S, position_m: Vec3, normal: Vec3, least_light: f32) -> Option<Aim> {
+        let zero = f32x16::splat(simd, 0.0);
+        let (mut lights, mut brightest, mut sums) = ([zero; BANKS], zero, zero);
+        for (light, bank) in lights.iter_mut().zip(&self.banks) {
+            *light = bank.light(simd, position_m, normal);
+            brightest = brightest.max(*light);
+        }
+        // Even faint portals get their share: the odd unaimed ray that finds one is what makes noise.
+        let (faintest, mut aim) = (brightest.reduce_max() * 2e-4 + 1e-12, Aim { shares: [0.0; _], chosen: 0 });
+        for (bank, light) in lights.iter().enumerate() {
+            aim.chosen |= light.simd_gt(faintest).to_bitmask() << (bank * LANES);
+            sums += light.simd_gt(faintest).select(*light, zero);
+        }
+        let total = sums.reduce_sum();
+        for (light, shares) in lights.iter().zip(aim.shares.chunks_exact_mut(LANES)) {
+            (*light * (1.0 / total)).store_slice(shares);
+        }
+        (total > least_light).then_some(aim)
+    }
+
+    /// Directions from a point to the portals, from points of the unit square in order of their first coordinate.
+    #[inline(always)]
+    pub fn directions<S: Simd>(&self, aim: &Aim, from_m: Vec3, [u, v]: [f32x16<S>; 2]) -> Vectors<S> {
+        let (mut offsets, mut start, mut left) = ([u; 3], 0.0, aim.chosen.count_ones());
+        for portal in set_bits(aim.chosen) {
+            let (bank, lane, share) = (&self.banks[portal / LANES], portal % LANES, aim.shares[portal]);
+            left -= 1;
+            // The last portal also takes what rounding leaves over.
+            if (start + share >= u[0] || left == 0) && start <= u[LANES - 1] {
+                let (is_its, across) = (u.simd_ge(start), ((u - start) * (1.0 / share)).min(1.0) - 0.5);
+                for (axis, offset) in offsets.iter_mut().enumerate() {
+                    let middle = across.mul_add(bank.widths_m[axis][lane], bank.centres_m[axis][lane] - from_m[axis]);
+                    *offset = is_its.select((v - 0.5).mul_add(bank.heights_m[axis][lane], middle), *offset);
+                }
             }
-            start += aim.shares[lane];
+            start += share;
         }
         let offsets = Vectors(offsets);
         offsets.scaled(offsets.dot_each(&offsets).sqrt().recip())
@@ -98,10 +132,10 @@ impl Portals {
 
     /// The probability, for each steradian, that an aimed ray takes each direction.
     #[inline(always)]
-    pub fn densities<S: Simd>(&self, simd: S, aim: &Aim<S>, from_m: Vec3, directions: &Vectors<S>) -> f32x16<S> {
+    pub fn densities<S: Simd>(&self, simd: S, aim: &Aim, from_m: Vec3, directions: &Vectors<S>) -> f32x16<S> {
         let mut sum = f32x16::splat(simd, 0.0);
-        for lane in lanes_of(aim.chosen) {
-            let [face, across, up] = self.planes[lane].0.map(glam::Vec4::from);
+        for portal in set_bits(aim.chosen) {
+            let [face, across, up] = self.planes[portal].0.map(glam::Vec4::from);
             let (from, cosines) = (from_m.extend(1.0), -directions.dot(face.truncate()));
             let per_cosine = cosines.recip();
             let distances_m = per_cosine * face.dot(from);
@@ -109,7 +143,10 @@ impl Portals {
             let y = directions.dot(up.truncate()).mul_add(distances_m, up.dot(from));
             // The slack keeps a ray that was aimed at the very edge inside.
             let is_inside = cosines.simd_gt(0.0) & x.abs().max(y.abs()).simd_le(1.0005);
-            let density = distances_m * distances_m * per_cosine * (aim.shares[lane] / self.areas_m2[lane]);
+            let density = distances_m
+                * distances_m
+                * per_cosine
+                * (aim.shares[portal] / self.banks[portal / LANES].areas_m2[portal % LANES]);
             sum = is_inside.select(sum + density, sum);
         }
         sum

@@ -27,11 +27,15 @@ const TARGET_ERROR: f32 = 0.015;
 const DIM: f32 = 0.01 * PI;
 
 /// What pooling adds to the error, in rounds of the usual size. All rounds share it, so their spread cannot show it.
-const POOLING_ERROR: f32 = 0.005;
+const POOLING_ERROR: f32 = 0.003;
+/// Rounds stop when their spread happens to be small, which makes it too small by about this factor.
+const STOPPING_BIAS: f32 = 1.17;
 const ROUGH_ROUNDS: usize = 2;
 const LEAST_ROUNDS: usize = 6;
-/// The most that a cluster may cost at the usual error, in rounds of the usual size.
-const MOST_EFFORT: f32 = 600.0;
+/// Past this cost, in rounds of the usual size, the error allowed grows as the cost's fifth root.
+const PATIENT_EFFORT: f32 = 16.0;
+/// The most that a cluster may cost at the usual error, likewise.
+const MOST_EFFORT: f32 = 400.0;
 /// The largest round, likewise. It bounds memory and the wait for a cancellation.
 const LARGEST_ROUND: f32 = 16.0;
 
@@ -125,7 +129,8 @@ impl<'a> Job<'a> {
             }
             if count >= LEAST_ROUNDS {
                 let spent = cluster.sums.weight;
-                let needed = (spent * cluster.variance() / (target * target)).min(MOST_EFFORT * precision);
+                let allowed = target * (spent / precision / PATIENT_EFFORT).max(1.0).powf(0.2);
+                let needed = (spent * cluster.variance() / (allowed * allowed)).min(MOST_EFFORT * precision);
                 if needed <= spent {
                     break;
                 }
@@ -150,7 +155,7 @@ impl<'a> Job<'a> {
             random,
             survey,
         };
-        scratch.walk.run(&mut trace, portals, guide, sensors, importances, Effort::new(size, sensors.len()));
+        scratch.walk.run(&mut trace, portals, guide, sensors, importances, Effort::new(size, sensors));
         scratch.all.gather(&scratch.record);
     }
 
@@ -170,7 +175,7 @@ impl<'a> Job<'a> {
         light.sun.reserve(hits.len());
         let mut sun = vec![];
         for (position, (index, error)) in indices.iter().zip(relative_errors(&cluster.measured)).enumerate() {
-            light.push_sensor(*index, error.hypot(pooling_error));
+            light.push_sensor(*index, (STOPPING_BIAS * error).hypot(pooling_error));
             for group in &groups {
                 let sums = cluster.sums.groups.get(group);
                 let mean =
@@ -216,11 +221,12 @@ impl Cluster {
         let (count, Scratch { record, walk, all, of_group }) = (self.sensors.len(), scratch);
         for (node, cell) in (2 * count..).zip(&walk.cells).filter(|(_, cell)| cell.weight > 0.0) {
             let stands_for = cell.weight.max(1.0);
-            let light = all.nodes[node].under(simd, &job.uniform) / stands_for;
+            let light = all.light(node).under(simd, &job.uniform) / stands_for;
             self.guide.learn(cell.place, light, record.importances[node] * stands_for);
         }
         let mut lights = Vec::with_capacity(count);
-        for (sensor, (direct, reflected)) in all.nodes[..count].iter().zip(&all.nodes[count..]).enumerate() {
+        for sensor in 0..count {
+            let (direct, reflected) = (all.light(sensor), all.light(count + sensor));
             let light = direct.under(simd, &job.uniform) + reflected.under(simd, &job.uniform);
             if let Some(weight) = weight {
                 self.light[sensor].add(light, weight);

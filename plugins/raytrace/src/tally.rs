@@ -60,10 +60,9 @@ pub struct Sums {
 impl Sums {
     #[inline(always)]
     pub fn add(&mut self, group: u32, gathered: &Gathered, sensor_count: usize, weight: f32) {
-        let (nodes, is_lit) = (&gathered.nodes[..2 * sensor_count], &gathered.is_lit[..2 * sensor_count]);
-        if is_lit.contains(&true) {
-            let sums = self.groups.entry(group).or_insert_with(|| vec![Patches::default(); nodes.len()]);
-            sums.iter_mut().zip(nodes).for_each(|(sum, node)| sum.add(node, weight));
+        for node in (0..2 * sensor_count).filter(|node| gathered.is_lit(*node)) {
+            let sums = self.groups.entry(group).or_insert_with(|| vec![Patches::default(); 2 * sensor_count]);
+            sums[node].add(gathered.light(node), weight);
         }
     }
 }

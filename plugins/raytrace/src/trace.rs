@@ -2,8 +2,8 @@
 
 use std::f32::consts::PI;
 
-use fanlight_rays::{Hits, LANES, Packet, Split, Vectors, lanes_of};
-use fanlight_sdk::NONE;
+use fanlight_rays::{Hits, LANES, Packet, Split, Vectors, lanes_of, set_bits};
+use fanlight_sdk::{NONE, Ray};
 use fanlight_sky::Dome;
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, mask32x16, u32x16};
@@ -31,6 +31,18 @@ pub struct Links {
     pub weights: [f32; LANES],
     /// The first window group on the way, or [`NONE`].
     pub groups: [u32; LANES],
+}
+
+impl Links {
+    /// The lanes that hold a link, or a link through one window group.
+    #[inline(always)]
+    pub fn through<S: Simd>(&self, simd: S, group: Option<u32>) -> mask32x16<S> {
+        let held = f32x16::load_array(simd, self.weights).simd_gt(0.0);
+        match group {
+            Some(group) => held & u32x16::load_array(simd, self.groups).simd_eq(group),
+            None => held,
+        }
+    }
 }
 
 /// Where the links of one packet ended.
@@ -154,9 +166,17 @@ impl Trace<'_> {
             });
         }
         if let Some(survey) = &mut self.survey {
+            let crossed = self.record.crossings.iter().fold(0, |lanes, (lane, ..)| lanes | 1 << lane);
+            for lane in set_bits((escaped & rays.sky_nodes.simd_ne(rays.nodes)).to_bitmask() & !crossed) {
+                let ray = Ray {
+                    origin_m: rays.packet.origins_m.lane(lane).into(),
+                    direction: rays.packet.directions.lane(lane).into(),
+                };
+                survey.add_leak(ray, self.record.importances[rays.nodes[lane] as usize] * rays.weights[lane]);
+            }
             for (lane, side, weight) in self.record.crossings.drain(..) {
                 let (view, importance) =
-                    (survey.entry(side).or_default(), self.record.importances[rays.nodes[lane] as usize]);
+                    (survey.windows.entry(side).or_default(), self.record.importances[rays.nodes[lane] as usize]);
                 view.importance += importance * weight;
                 view.light +=
                     importance * rays.weights[lane] * if escaped.test(lane) { 1.0 } else { SURFACE_LUMINANCE };
@@ -266,8 +286,10 @@ impl Trace<'_> {
                 through.groups[lane] = side.window_group;
             }
             if let Some(survey) = &mut self.survey {
-                let (view, importance) =
-                    (survey.entry(sides[lane]).or_default(), self.record.importances[rays.nodes[lane] as usize]);
+                let (view, importance) = (
+                    survey.windows.entry(sides[lane]).or_default(),
+                    self.record.importances[rays.nodes[lane] as usize],
+                );
                 view.importance += importance * rays.weights[lane];
                 view.light += importance * through.weights[lane];
             }

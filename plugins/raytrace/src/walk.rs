@@ -40,13 +40,16 @@ pub struct Effort {
 
 impl Effort {
     /// `size` is in rounds of the usual size.
-    pub fn new(size: f32, sensor_count: usize) -> Self {
-        let count = sensor_count as f32;
+    pub fn new(size: f32, sensors: &[Sensor]) -> Self {
+        let positions_m = sensors.iter().map(|sensor| Vec3::from(sensor.position_m));
+        let span_m = positions_m.clone().fold(Vec3::MIN, Vec3::max) - positions_m.fold(Vec3::MAX, Vec3::min);
+        // Light varies more slowly over the surfaces of a large room.
+        let (count, scale) = (sensors.len() as f32, ((span_m.x * span_m.y).sqrt() / 9.0).clamp(1.0, 2.0));
         Self {
             // Where few sensors share the cost of the reflected light, their own rays are cheap beside it.
             packets: (size * (3.6 + 64.0 / count)).round().max(1.0) as u32,
             points: size * (200.0 + 1.2 * count),
-            cell_m: 0.75 / size.powf(0.25),
+            cell_m: 0.75 * scale / size.powf(0.25),
         }
     }
 
@@ -232,7 +235,7 @@ fn start_bounce(trace: &mut Trace, bounce: usize, effort: Effort, expected_cells
 #[inline(always)]
 fn shoot<S: Simd>(simd: S, trace: &mut Trace, portals: &Portals, source: &Source) {
     let Source { position_m, normal, packets, .. } = *source;
-    let aim = portals.aim(simd, position_m, normal).filter(|aim| aim.light > source.least_portal_light);
+    let aim = portals.aim(simd, position_m, normal, source.least_portal_light);
     let origins_m = Vectors::splat(simd, position_m);
     for index in 0..packets * if aim.is_some() { 2 } else { 1 } {
         let directions = match &aim {

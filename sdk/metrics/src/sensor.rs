@@ -83,7 +83,11 @@ pub fn measure(light: &Light, sky: &Sky, thresholds: &Thresholds) -> Vec<Measure
 
         // An error in the light moves each count by the hours that lie within that error of its threshold.
         let error = light.relative_errors[sensor];
-        let moved = |limit: usize| percent(tally.reaching[limit] - tally.well_past[limit]) * error / NEAR.ln_1p();
+        let moved = |limit: usize| {
+            let near = (tally.reaching[limit] - tally.well_past[limit]) * error / NEAR.ln_1p();
+            // Hours also cross one by one, each with about twice the error of the year's mean.
+            percent((near * near + 2.0 * near).sqrt())
+        };
         standard_error.da = moved(0).min(50.0);
         standard_error.cda = (cda - da) * error;
         standard_error.udi = moved(1).hypot(moved(2)).min(50.0);

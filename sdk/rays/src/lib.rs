@@ -20,7 +20,7 @@ mod tracer;
 mod tree;
 
 pub use facet::{Facet, clearance_m};
-pub use packet::{LANES, Packet, Vectors, cosine_direction, eye_m, lanes_of};
+pub use packet::{LANES, Packet, Vectors, cosine_direction, eye_m, lanes_of, set_bits};
 pub use pane::{Pane, Split, transmissivity};
 pub use sun::{Beams, Suns};
 pub use tracer::Tracer;

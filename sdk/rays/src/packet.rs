@@ -22,11 +22,16 @@ pub fn cosine_direction(normal: Vec3, [turns, spread]: [f32; 2]) -> Vec3 {
 /// The lanes that a mask holds, in order.
 #[inline(always)]
 pub fn lanes_of<S: Simd>(mask: mask32x16<S>) -> impl Iterator<Item = usize> {
-    let mut bits = mask.to_bitmask();
+    set_bits(mask.to_bitmask()).map(|lane| lane % LANES)
+}
+
+/// The places of a word's ones, lowest first.
+#[inline(always)]
+pub fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
-        let lane = (bits != 0).then_some(bits.trailing_zeros() as usize % LANES);
+        let place = (bits != 0).then_some(bits.trailing_zeros() as usize);
         bits &= bits.wrapping_sub(1);
-        lane
+        place
     })
 }
 

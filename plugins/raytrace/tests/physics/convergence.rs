@@ -77,7 +77,7 @@ fn standard_errors_are_calibrated() {
         let ([df_alone, ..], [df, da, .., mean_lux]) = (scores(&scene, false), scores(&scene, true));
         [df_alone, mean_lux, df, da].map(|scores| (spread(&scores), covered(&scores)))
     });
-    println!("{found:?}");
+
     for of_scene in found {
         assert!(of_scene.iter().all(|(spread, covered)| *spread < 1.4 && *covered > 0.85), "{found:?}");
         // With weather, the error is that of the noisiest metric, and may overstate the others'.
@@ -95,10 +95,14 @@ fn light_that_comes_round_corners_is_always_found() {
     add_sensors(&mut scene, UP, [[1.0, 6.0, 0.85], [1.0, 7.0, 0.85]]);
     let mut study = OwnedStudy::new(&scene);
     let expected = plain::uniform_percent(&study, &study.sensors[0], 4_000_000);
-    for seed in 0..8 {
+    let of_seed = |seed| {
         study.conditions.seed = seed;
-        assert_close(&uniform_percent(&solve(&study), 0.2)[..1], &[expected], 0.5);
-    }
+        uniform_percent(&solve(&study), 0.2)[0]
+    };
+    // So little light, 0.007% of the sky's, is allowed a standard error of a fifth.
+    let found: Vec<_> = (0..12).map(of_seed).collect();
+    assert!(found.iter().all(|found| *found > expected / 4.0), "{found:?} for {expected}");
+    assert_close(&uniform_percent(&solve(&precise(&scene, 0.15)), 0.2)[..1], &[expected], 0.2);
 }
 
 #[test]
