@@ -11,3 +11,4 @@ mod predict;
 mod raytrace;
 mod schemas;
 mod support;
+mod sweep;
