@@ -9,3 +9,6 @@ target_link_libraries(daylight_c PRIVATE Fanlight::c)
 add_executable(daylight_cpp daylight.cpp)
 target_link_libraries(daylight_cpp PRIVATE Fanlight::cpp)
 target_compile_definitions(daylight_cpp PRIVATE WORKER_FOLDER="${Fanlight_WORKER_FOLDER}")
+
+add_executable(skylight skylight.cpp)
+target_link_libraries(skylight PRIVATE Fanlight::cpp)

@@ -69,18 +69,26 @@ def test_the_socket_gives_the_same_numbers(expected):
 def test_native_programs_give_the_same_numbers_and_their_own_errors(examples, expected, program):
     done = subprocess.run([examples / program, json.dumps(ORIGIN)], capture_output=True, text=True, check=True)
     assert [float(line) for line in done.stdout.split()] == expected
-    if program == "daylight_cpp":
-        lines = done.stderr.splitlines()
-        assert "cancelled" in lines[1] and float(lines[-1].split()[-1][:-1]) > np.mean(expected) + 2
     done = subprocess.run([examples / program, '{"files": {"models": ["no.ifc"]}}'], capture_output=True, text=True)
     assert done.returncode == 1 and done.stderr.startswith("error: no.ifc")
 
 
+def test_cpp_edits_follows_and_cancels(examples):
+    before, rough, *_, after, cancelled = run(examples / "skylight", json.dumps(ORIGIN)).splitlines()
+    assert rough.startswith("rough") and after.startswith("final") and "cancelled" in cancelled
+    assert float(after.split()[-1]) > float(before.split()[-1]) + 2
+
+
 @pytest.mark.skipif(not shutil.which("valgrind"), reason="needs valgrind")
-@pytest.mark.parametrize("program", ["daylight_c", "daylight_cpp"])
+@pytest.mark.parametrize("program", ["daylight_c", "skylight"])
 def test_native_programs_are_clean_under_valgrind(examples, program):
     # The process's own threads never end, so their stacks count as possibly lost.
-    options = ["--error-exitcode=9", "--leak-check=full", "--errors-for-leak-kinds=definite,indirect", "--fair-sched=yes"]
+    options = [
+        "--error-exitcode=9",
+        "--leak-check=full",
+        "--errors-for-leak-kinds=definite,indirect",
+        "--fair-sched=yes",
+    ]
     run("valgrind", *options, examples / program, json.dumps(ORIGIN | {"grid_m": 2}))
 
 

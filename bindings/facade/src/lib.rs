@@ -121,8 +121,11 @@ impl Session {
                 results
             });
             let work = work.context("cannot start a thread")?;
-            while !is_done.load(Relaxed) {
+            // At least once, and once more after the end, so that no update is lost.
+            let mut was_done = false;
+            while !was_done {
                 _ = woken.recv_timeout(TICK);
+                was_done = is_done.load(Relaxed);
                 let update = relay.update.lock().unwrap_or_else(PoisonError::into_inner).take();
                 if !relay.is_cancelled()
                     && !observer(f32::from_bits(relay.progress.load(Relaxed)), update.map(Results::from))

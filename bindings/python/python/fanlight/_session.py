@@ -156,7 +156,12 @@ class Session:
         return self._run({"plugin": plugin, "settings": settings or {}, "fallback": fallback}, progress, update)
 
     def check(
-        self, standard: str, *, plugin: str = "raytrace", progress: Callable[[float], object] | None = None, **options: Any
+        self,
+        standard: str,
+        *,
+        plugin: str = "raytrace",
+        progress: Callable[[float], object] | None = None,
+        **options: Any,
     ) -> Results:
         """`options` are those of `fanlight check`, such as `target`. The verdict is in `Results.check`."""
         return self._run({"plugin": plugin, "check": {"standard": standard, **options}}, progress, None)
