@@ -84,7 +84,7 @@ export class ModelView {
     geometry.computeBoundingSphere();
     const { center, radius } = geometry.boundingSphere;
     this.#controls.target.copy(center);
-    this.#camera.position.set(0.35, -0.62, 0.7).multiplyScalar(3 * radius + 5).add(center);
+    this.#camera.position.set(0.35, -0.62, 0.7).multiplyScalar(3.4 * radius + 5).add(center);
     this.#controls.update();
     this.#isFramed = true;
   }
