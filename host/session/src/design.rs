@@ -1,5 +1,6 @@
 //! A design as the user gave it, and the edits that change it.
 
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -63,7 +64,7 @@ impl Origin {
             north_deg.map(|north_deg| Edit::SetNorth(Some(north_deg))),
             transmittance.map(|transmittance| Edit::SetTransmittance(Some(transmittance))),
         ];
-        edits.into_iter().flatten().try_for_each(|edit| design.apply(edit))?;
+        design.apply_all(edits.into_iter().flatten())?;
         Ok(design)
     }
 }
@@ -138,33 +139,53 @@ impl Design {
 
     /// After an error the design may be half changed: edit a clone.
     pub fn apply(&mut self, edit: Edit) -> Result<()> {
+        self.apply_all([edit])
+    }
+
+    /// As [`Self::apply`], in time that grows with the edits and the meshes, not with their product.
+    pub fn apply_all(&mut self, edits: impl IntoIterator<Item = Edit>) -> Result<()> {
+        let mut places = Places::default();
+        edits.into_iter().try_for_each(|edit| self.apply_one(edit, &mut places))?;
+        if !places.removed.is_empty() {
+            let mut indices = 0..;
+            self.scene_mut().meshes.retain(|_| indices.next().is_some_and(|index| !places.removed.contains(&index)));
+        }
+        self.config.validate().map_err(Error::msg)
+    }
+
+    fn apply_one(&mut self, edit: Edit, places: &mut Places) -> Result<()> {
+        let missing = |id: &str| format!("there is no mesh {id:?}");
         match edit {
             Edit::SetMesh(mesh) => {
                 mesh.validate().map_err(Error::msg)?;
-                if let Ok(index) = self.mesh_index(&mesh.id)
-                    && self.scene.meshes[index].vertices_m != mesh.vertices_m
-                {
-                    close_opening(self.scene_mut(), index);
+                let scene = self.scene_mut();
+                let index = *places.of(scene).entry(mesh.id.clone()).or_insert(scene.meshes.len());
+                if scene.meshes.get(index).is_some_and(|old| old.vertices_m != mesh.vertices_m) {
+                    close_opening(scene, index);
                 }
-                replace_or_add(&mut self.scene_mut().meshes, mesh, |a, b| a.id == b.id);
+                put(&mut scene.meshes, index, mesh);
             }
             Edit::MoveMesh { id, by_m } => {
-                let index = self.mesh_index(&id)?;
-                close_opening(self.scene_mut(), index);
-                let mesh = &mut self.scene_mut().meshes[index];
+                let scene = self.scene_mut();
+                let index = *places.of(scene).get(&id).with_context(|| missing(&id))?;
+                close_opening(scene, index);
+                let mesh = &mut scene.meshes[index];
                 mesh.vertices_m
                     .iter_mut()
                     .for_each(|vertex| *vertex = std::array::from_fn(|axis| vertex[axis] + by_m[axis]));
                 mesh.validate().map_err(Error::msg)?;
             }
             Edit::RemoveMesh(id) => {
-                let index = self.mesh_index(&id)?;
-                close_opening(self.scene_mut(), index);
-                self.scene_mut().meshes.remove(index);
+                let scene = self.scene_mut();
+                let index = places.of(scene).remove(&id).with_context(|| missing(&id))?;
+                close_opening(scene, index);
+                places.removed.insert(index);
             }
             Edit::SetRoom(room) => {
                 Scene { rooms: vec![room.clone()], ..Scene::default() }.validate().map_err(Error::msg)?;
-                replace_or_add(&mut self.scene_mut().rooms, room, |a, b| a.id == b.id);
+                let rooms = &mut self.scene_mut().rooms;
+                let index = rooms.iter().position(|old| old.id == room.id).unwrap_or(rooms.len());
+                put(rooms, index, room);
             }
             Edit::RemoveRoom(id) => {
                 let scene = self.scene_mut();
@@ -192,7 +213,7 @@ impl Design {
             }
             Edit::OpenWeather(path) => self.open_weather(&path)?,
         }
-        self.config.validate().map_err(Error::msg)
+        Ok(())
     }
 
     fn open_weather(&mut self, path: &Path) -> Result<()> {
@@ -203,10 +224,6 @@ impl Design {
 
     fn scene_mut(&mut self) -> &mut Scene {
         Arc::make_mut(&mut self.scene)
-    }
-
-    fn mesh_index(&self, id: &str) -> Result<usize> {
-        self.scene.meshes.iter().position(|mesh| mesh.id == id).with_context(|| format!("there is no mesh {id:?}"))
     }
 
     /// The scene with every setting applied and masses turned into floors, but not yet prepared.
@@ -250,9 +267,23 @@ fn without_overrides(config: &Config) -> Config {
     Config { north_deg: None, transmittance: None, ..config.clone() }
 }
 
-fn replace_or_add<T>(items: &mut Vec<T>, item: T, same: impl Fn(&T, &T) -> bool) {
-    match items.iter_mut().find(|other| same(other, &item)) {
-        Some(other) => *other = item,
+/// Replaces an item, or adds one at the end.
+fn put<T>(items: &mut Vec<T>, index: usize, item: T) {
+    match items.get_mut(index) {
+        Some(old) => *old = item,
         None => items.push(item),
+    }
+}
+
+/// Where each mesh is during one batch of edits. A removed mesh keeps its place until the end, so that none moves.
+#[derive(Default)]
+struct Places {
+    by_id: Option<HashMap<String, usize>>,
+    removed: HashSet<usize>,
+}
+
+impl Places {
+    fn of(&mut self, scene: &Scene) -> &mut HashMap<String, usize> {
+        self.by_id.get_or_insert_with(|| scene.meshes.iter().map(|mesh| mesh.id.clone()).zip(0..).collect())
     }
 }

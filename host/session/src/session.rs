@@ -57,7 +57,7 @@ impl Session {
     pub fn edit(&self, edits: impl IntoIterator<Item = Edit>) -> Result<u64> {
         let mut current = lock(&self.design);
         let mut design = current.clone();
-        catch_panic(|| edits.into_iter().try_for_each(|edit| design.apply(edit)))?;
+        catch_panic(|| design.apply_all(edits))?;
         Ok(self.advance(&mut current, design))
     }
 

@@ -64,6 +64,16 @@ fn edits_apply_all_or_not_at_all() {
 }
 
 #[test]
+fn one_batch_may_remove_a_mesh_and_use_its_id_again() {
+    let session = session(Scene::default());
+    let set = |id, west| Edit::SetMesh(shade(id, west, 0.0));
+    let remove = |id: &str| Edit::RemoveMesh(id.into());
+    session.edit([set("a", 1.0), set("b", 2.0), remove("a"), set("a", 3.0), shift("b", [2.0, 0.0, 0.0])]).unwrap();
+    assert_eq!(session.design().scene.meshes, [shade("b", 4.0, 0.0), shade("a", 3.0, 0.0)]);
+    assert!(session.edit([remove("a"), remove("a")]).is_err());
+}
+
+#[test]
 fn an_override_can_be_taken_back() {
     let session = session(terrace(2));
     let first = analyze(&session);
