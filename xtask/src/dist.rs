@@ -47,6 +47,7 @@ pub fn make() -> Result<PathBuf> {
     } else {
         &[&shared, "libfanlight_cpp.a"]
     };
+    crate::addins::lay_out("dist/addins".as_ref(), &release.join(&shared), &fanlight)?;
     let mut contents: Vec<(PathBuf, String)> = vec![
         (fanlight, format!("bin/fanlight{EXE_SUFFIX}")),
         ("sdk/abi/include".into(), "include".into()),

@@ -1,5 +1,6 @@
 //! The project's own tasks: `cargo xtask test | lint | bench [TOPIC [OPTION]...] | dist`.
 
+mod addins;
 mod dist;
 mod tools;
 
