@@ -180,10 +180,10 @@ KINDS = (
 
 
 def campus(room_count: int, triangles_a_room: int) -> Json:
-    """Blocks of four storeys, with 200 sensors in each room and its ceiling hung with small baffles."""
+    """Blocks of four storeys, too far apart to shade each other much, with 200 sensors in each room and its ceiling hung with small baffles."""
     b = Building(room_count)
     for index in range(room_count):
-        x, y, z = 8.5 * (index // 4 % 10), 25.0 * (index // 40), 3.2 * (index % 4)
+        x, y, z = 8.5 * (index // 4 % 10), 60.0 * (index // 40), 3.2 * (index % 4)
         low, high = (x, y, z), (x + 8.3, y + 4.1, z + 3)
         b.block(low, high, {1: b.windows(8.3, 3, 0.6)})
         b.slabs(low, high)

@@ -1,4 +1,4 @@
-//! A path tracer too simple to be wrong: one ray at a time, nothing shared and nothing aimed.
+//! A path tracer with nothing shared and nothing aimed. It lets about 0.002% of the sky in through corners.
 
 use fanlight_rays::{Pane, Tracer};
 use fanlight_sdk::{NONE, OwnedStudy, Ray, Sensor};
