@@ -17,7 +17,7 @@ const FRONT: &str = "#d9730d";
 /// Of any more, evenly spaced ones are drawn or listed.
 const MOST_DOTS: usize = 5000;
 const MOST_ROWS: usize = 100;
-const PANEL: [f64; 2] = [360.0, 210.0];
+const PANEL: [f64; 2] = [500.0, 220.0];
 
 pub(crate) fn page(findings: &Findings) -> String {
     let (spec, [verified, failed]) = (&findings.sweep.spec, findings.counts());
