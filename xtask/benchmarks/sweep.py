@@ -83,7 +83,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--fanlight", default=shutil.which("fanlight"))
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
-    parser.add_argument("--rooms", nargs="*", choices=rooms.KINDS, default=rooms.KINDS[:3], help="beside the example")
+    parser.add_argument(
+        "--rooms", nargs="*", choices=rooms.KINDS, default=["side-lit", "street"], help="beside the example"
+    )
     parser.add_argument("--designs", type=int, default=5000, help="for the workers")
     arguments = parser.parse_args()
     fanlight = str(Path(arguments.fanlight).resolve())
