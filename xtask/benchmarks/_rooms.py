@@ -180,7 +180,7 @@ KINDS = (
 
 
 def campus(room_count: int, triangles_a_room: int) -> Json:
-    """Blocks of four storeys, too far apart to shade each other much, with 200 sensors in each room and its ceiling hung with small baffles."""
+    """Rows of four storeys, far apart, with 200 sensors in each room and its ceiling hung with small baffles."""
     b = Building(room_count)
     for index in range(room_count):
         x, y, z = 8.5 * (index // 4 % 10), 60.0 * (index // 40), 3.2 * (index % 4)
