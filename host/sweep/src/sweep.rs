@@ -162,7 +162,7 @@ impl Run<'_> {
         // A search crowds around the front, so the sensitivities need a sample of their own.
         let sample_size = if spec.method == Method::Genetic { count.div_ceil(4) } else { count };
         self.add(sobol(axes.len(), spec.seed).map(|point| variant_at(axes, &point)), sample_size)?;
-        let (search, mut idle) = (Search::new(axes.len(), spec.seed)?, 0);
+        let (mut search, mut idle) = (Search::new(axes.len(), spec.seed), 0);
         while self.rows.len() < count && idle < MOST_IDLE_GENERATIONS {
             let before = self.rows.len();
             search.next_generation(|points| {
