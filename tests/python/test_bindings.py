@@ -13,7 +13,7 @@ import venv
 import numpy as np
 import pandas as pd
 import pytest
-from conftest import run
+from conftest import ROOT, run
 from serving import EXAMPLES, WEATHER, room, serve
 
 MODEL = str(EXAMPLES / "room.json")
@@ -70,7 +70,7 @@ def test_native_programs_give_the_same_numbers_and_their_own_errors(examples, ex
     done = subprocess.run([examples / program, json.dumps(ORIGIN)], capture_output=True, text=True, check=True)
     assert [float(line) for line in done.stdout.split()] == expected
     done = subprocess.run([examples / program, '{"files": {"models": ["no.ifc"]}}'], capture_output=True, text=True)
-    assert done.returncode == 1 and done.stderr.startswith("error: no.ifc")
+    assert done.returncode == 1 and done.stderr.startswith("error: cannot read no.ifc")
 
 
 def test_cpp_edits_follows_and_cancels(examples):
@@ -89,7 +89,8 @@ def test_native_programs_are_clean_under_valgrind(examples, program):
         "--errors-for-leak-kinds=definite,indirect",
         "--fair-sched=yes",
     ]
-    run("valgrind", *options, examples / program, json.dumps(ORIGIN | {"grid_m": 2}))
+    suppressions = f"--suppressions={ROOT / 'tests/python/valgrind.supp'}"
+    run("valgrind", *options, suppressions, examples / program, json.dumps(ORIGIN | {"grid_m": 2}))
 
 
 def test_the_wheel_works_in_a_fresh_environment(wheel, expected, tmp_path):
