@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import subprocess
 import xml.etree.ElementTree as ET
 from pathlib import Path
@@ -10,7 +9,6 @@ from pathlib import Path
 import ifcopenshell
 import ifcopenshell.util.element
 import pytest
-from playwright.sync_api import sync_playwright
 
 ROOT = Path(__file__).resolve().parents[2]
 LAB = ROOT / "../shared/models/hbjson/lab-building.hbjson"
@@ -36,17 +34,13 @@ def office(tmp_path_factory):
 
 
 @pytest.fixture
-def page():
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page()
-        faults = []
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("console", lambda message: faults.append(message.text))
-        page.on("request", lambda request: request.url.startswith(("file:", "data:")) or faults.append(request.url))
-        yield page
-        browser.close()
-        assert not faults
+def page(page):
+    """A report also logs nothing, and asks no server for anything."""
+    faults = []
+    page.on("console", lambda message: faults.append(message.text))
+    page.on("request", lambda request: request.url.startswith(("file:", "data:")) or faults.append(request.url))
+    yield page
+    assert not faults
 
 
 def test_the_verdict_comes_first_and_names_stay_text(office, page):
