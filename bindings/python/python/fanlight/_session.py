@@ -36,13 +36,15 @@ class Mesh:
     material: Json | None = None
     """Such as `{"glass": {"transmittance": 0.7}}`. Without one, the role's default."""
     window_group: str | None = None
+    has_frame: bool = False
+    """Whether glazing's frame is modelled beside it. If not, a check deducts for one."""
 
     def _parts(self) -> tuple[str, NDArray[np.float64], NDArray[np.uint32]]:
         vertices_m, triangles = np.ascontiguousarray(self.vertices_m, np.float64), np.asarray(self.triangles)
         corners = np.ascontiguousarray(triangles.astype(np.uint32))
         if vertices_m.shape[1:] != (3,) or triangles.shape[1:] != (3,) or (corners != triangles).any():
             raise _native.Error(f"mesh {self.id!r} needs vertices of shape (n, 3), and vertex indices of shape (m, 3)")
-        header = {"id": self.id, "role": self.role, "material": self.material, "window_group": self.window_group}
+        header = {key: getattr(self, key) for key in ("id", "role", "material", "window_group", "has_frame")}
         return _json(header), vertices_m.ravel(), corners.ravel()
 
 

@@ -52,6 +52,8 @@ pub struct PackedMesh {
     role: Role,
     material: Option<Material>,
     window_group: Option<String>,
+    #[serde(default)]
+    has_frame: bool,
     /// Three float64 a vertex.
     vertices_m: Packed<Point>,
     /// Three uint32 a triangle.
@@ -59,17 +61,10 @@ pub struct PackedMesh {
 }
 
 impl From<PackedMesh> for Mesh {
-    fn from(PackedMesh { id, name, role, material, window_group, vertices_m, triangles }: PackedMesh) -> Self {
-        Self {
-            id,
-            name,
-            role,
-            material,
-            window_group,
-            vertices_m: vertices_m.0,
-            triangles: triangles.0,
-            ..Self::default()
-        }
+    fn from(mesh: PackedMesh) -> Self {
+        let PackedMesh { id, name, role, material, window_group, has_frame, vertices_m, triangles } = mesh;
+        let (vertices_m, triangles) = (vertices_m.0, triangles.0);
+        Self { id, name, role, material, window_group, has_frame, vertices_m, triangles, ..Self::default() }
     }
 }
 
