@@ -10,7 +10,7 @@ import pytest
 from onnx import helper
 from onnx_models import FEATURES, MODELS, export, one_node, rows
 from skl2onnx import to_onnx
-from sklearn import compose, linear_model, pipeline, preprocessing
+from sklearn import compose, linear_model, pipeline, preprocessing, tree
 
 NAMES = [f"x{index}" for index in range(FEATURES)]
 
@@ -96,3 +96,12 @@ def test_blanks_ranges_classes_and_the_calendar(tmp_path):
 def test_a_mistake_is_named(operator, inputs, output, cause, tmp_path):
     model, table = one_node(helper.make_node(operator, ["x"], ["y"])), pd.DataFrame(rows(3, 0), columns=NAMES)
     assert cause in predict(tmp_path, model, table, named(inputs), named(["y"], f', unit = ""{output}'))
+
+
+def test_a_forest_that_lost_its_other_targets_is_refused(tmp_path):
+    x = rows(50, 0).astype(np.float32)
+    model = to_onnx(tree.DecisionTreeRegressor(max_depth=2, random_state=0).fit(x, x[:, :2]), x[:1])
+    (target_ids,) = (found for node in model.graph.node for found in node.attribute if found.name == "target_ids")
+    target_ids.ints[:] = [0] * len(target_ids.ints)
+    refusal = predict(tmp_path, model, pd.DataFrame(x, columns=NAMES), named(NAMES), named(["y"], ', unit = ""'))
+    assert "every leaf on the first" in refusal

@@ -16,7 +16,13 @@ pub fn regressor(attributes: Attributes) -> Result<Kernel> {
         "MAX" => Aggregate::Max,
         other => bail!("the aggregate_function {other} is not supported"),
     };
-    let forest = numbered_forest(attributes, "target", attributes.integers("target_ids"), targets, aggregate)?;
+    let target_ids = attributes.integers("target_ids");
+    // onnxmltools exports XGBoost with several targets so. No runtime can recover the fitted model from that.
+    ensure!(
+        targets == 1 || target_ids.iter().any(|id| *id != 0),
+        "it has {targets} targets, but its export put every leaf on the first; export one model for each target"
+    );
+    let forest = numbered_forest(attributes, "target", target_ids, targets, aggregate)?;
     let (bases, transform) = (attributes.numbers("base_values")?, Transform::of(attributes)?);
     Ok(Box::new(move |inputs| Ok(tvec![transform.apply(scores(&forest, &inputs[0], &bases)?, targets)?])))
 }
