@@ -4,7 +4,8 @@ use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result, bail};
 use fanlight_metrics::area_weights;
-use fanlight_prepare::{Spacing, listing};
+use fanlight_prepare::Spacing;
+use fanlight_prepare::names::listing;
 use fanlight_report::{printable, room_label};
 use fanlight_schemas::{Grid, Material, Role, Room, Scene, Thresholds};
 use fanlight_session::{Case, Design, sensors_by_room};

@@ -1,6 +1,7 @@
 //! What a room is for, from its classification or its name.
 
 use clap::ValueEnum;
+use fanlight_prepare::names::{fits, room_label, words};
 use fanlight_schemas::Room;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -35,10 +36,10 @@ impl Use {
         let classified =
             room.classification.as_deref().and_then(|text| by_code(text).or_else(|| by_classification(text)));
         // Such as "General Residential Space" or "Living Spaces", which take in a home's corridors too.
-        let is_broad = |text: &str| split(text).split(' ').any(|word| ["general", "spaces"].contains(&word));
+        let is_broad = |text: &str| words(text).iter().any(|word| word == "general" || word == "spaces");
         let is_broad =
             classified.is_some_and(Self::is_occupied) && room.classification.as_deref().is_some_and(is_broad);
-        match (classified, by_words(fanlight_report::room_label(room))) {
+        match (classified, by_words(room_label(room))) {
             (_, Some(found)) if is_broad => (found, "name"),
             // The name can still say which kind of occupied room it is.
             (Some(Self::Occupied), Some(kind)) if kind.is_occupied() && kind != Self::Occupied => (kind, "name"),
@@ -140,8 +141,8 @@ const WEAK: [&str; 6] = ["hall", "hal", "jan", "technik", "eingang", "entrée"];
 const LINKS: [&str; 5] = ["to", "with", "for", "mit", "met"];
 
 fn by_words(text: &str) -> Option<Use> {
-    let words = split(text);
-    let words: Vec<&str> = words.split_whitespace().take_while(|word| !LINKS.contains(word)).collect();
+    let words = words(text);
+    let words: Vec<&str> = words.iter().map(String::as_str).take_while(|word| !LINKS.contains(word)).collect();
     let found_at = |index: usize| {
         let pair = index.checked_sub(1).map(|before| format!("{}_{}", words[before], words[index]));
         pair.and_then(|pair| look_up(&pair, false)).or_else(|| look_up(words[index], true))
@@ -167,20 +168,6 @@ fn by_words(text: &str) -> Option<Use> {
     Some(last)
 }
 
-/// Lower-case words, parted at anything but letters and where a capital starts one.
-fn split(text: &str) -> String {
-    let mut words = String::new();
-    let mut after_lower = false;
-    for letter in text.chars() {
-        if !letter.is_alphabetic() || letter.is_uppercase() && after_lower {
-            words.push(' ');
-        }
-        words.extend(letter.to_lowercase().filter(|letter| letter.is_alphabetic()));
-        after_lower = letter.is_lowercase();
-    }
-    words
-}
-
 fn look_up(word: &str, may_be_part: bool) -> Option<Use> {
     static PATTERNS: std::sync::LazyLock<Vec<(&str, Use)>> = std::sync::LazyLock::new(|| {
         // Unoccupied uses come first, since they end compounds such as "Wohnungsflur".
@@ -188,13 +175,7 @@ fn look_up(word: &str, may_be_part: bool) -> Option<Use> {
         words.sort_by_key(|(found, _)| found.is_occupied());
         words.into_iter().flat_map(|(found, words)| words.split_whitespace().map(move |word| (word, found))).collect()
     });
-    let matches = |pattern: &str| match (pattern.strip_prefix('*'), pattern.strip_suffix('*')) {
-        _ if !may_be_part => word == pattern,
-        (Some(_), Some(_)) => word.contains(pattern.trim_matches('*')),
-        (Some(end), None) => word.ends_with(end),
-        (None, Some(start)) => word.starts_with(start),
-        (None, None) => word == pattern,
-    };
+    let matches = |pattern: &str| if may_be_part { fits(word, pattern) } else { word == pattern };
     PATTERNS.iter().find(|(pattern, _)| matches(pattern)).map(|(_, found)| *found)
 }
 

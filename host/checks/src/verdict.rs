@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result};
-use fanlight_prepare::listing;
+use fanlight_prepare::names::listing;
 use fanlight_report::room_label;
 use fanlight_schemas::{Analysis, Column, Provenance, RoomResult, Table};
 

@@ -1,17 +1,10 @@
 //! Applies the config's rules to a model.
 
 use anyhow::{Result, bail, ensure};
+use fanlight_prepare::names::{Pattern, room_label};
 use fanlight_schemas::{Config, Material, Mesh, Purpose, Role, Rule, Scene};
-use regex::Regex;
 
 use crate::draft::{Basis, Object};
-
-/// Matches whole names, or for layers any run of a path's parts.
-fn pattern(text: &str, is_layer: bool) -> Result<Regex> {
-    let body = regex::escape(text.trim()).replace(r"\*", ".*").replace(r"\?", ".");
-    let [start, end] = if is_layer { ["(^|::)", "($|::)"] } else { ["^", "$"] };
-    Ok(Regex::new(&format!("(?is){start}{body}{end}"))?)
-}
 
 /// A few of the names that a pattern could have matched.
 pub fn choices<'a>(names: impl Iterator<Item = &'a (impl AsRef<str> + ?Sized + 'a)>) -> String {
@@ -56,8 +49,8 @@ fn select(rule: &Rule, number: usize, objects: &[Object]) -> Result<Vec<usize>> 
     let mut selected: Vec<usize> = (0..objects.len()).collect();
     for (key, text, field) in keys {
         let Some(text) = text else { continue };
-        let pattern = pattern(text, key == "layer")?;
-        let matches = |index: &usize| field(&objects[*index]).iter().any(|name| pattern.is_match(name));
+        let pattern = if key == "layer" { Pattern::of_layer(text) } else { Pattern::of_name(text) }?;
+        let matches = |index: &usize| field(&objects[*index]).iter().any(|name| pattern.matches(name));
         ensure!(
             selected.iter().any(matches),
             "the config's rule {number} matches nothing: {key} = {text:?} is not among {}",
@@ -142,14 +135,14 @@ pub fn leave_out_rooms(scene: &mut Scene, config: &Config) -> Result<()> {
     fanlight_prepare::find_rooms(scene);
     let mut left_out = std::collections::BTreeSet::new();
     for text in &config.rooms.leave_out {
-        let pattern = pattern(text, false)?;
+        let pattern = Pattern::of_name(text)?;
         let mut matched = (scene.rooms.iter())
-            .filter(|room| [&room.name, &room.id].into_iter().chain(&room.storey).any(|name| pattern.is_match(name)))
+            .filter(|room| [&room.name, &room.id].into_iter().chain(&room.storey).any(|name| pattern.matches(name)))
             .peekable();
         ensure!(
             matched.peek().is_some(),
             "the config's rooms.leave_out matches nothing: {text:?} is not among {}",
-            choices(scene.rooms.iter().map(|room| if room.name.is_empty() { &room.id } else { &room.name }))
+            choices(scene.rooms.iter().map(room_label))
         );
         left_out.extend(matched.map(|room| room.id.clone()));
     }

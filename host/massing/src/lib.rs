@@ -3,8 +3,9 @@
 mod section;
 mod windows;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use fanlight_prepare::bounds::Bounds;
+use fanlight_prepare::names::{Pattern, mesh_label};
 use fanlight_prepare::region::{Region, contains, edges};
 use fanlight_schemas::{Massing, Material, Mesh, Outline, Role, Room, Scene};
 use glam::DVec3;
@@ -100,13 +101,10 @@ pub fn choose(scene: &Scene, massing: &Massing) -> Result<Vec<bool>> {
     let all = massing.masses.is_empty() && is_bare(scene);
     let mut chosen: Vec<_> = scene.meshes.iter().map(|mesh| all && mesh.role == Role::Mass).collect();
     for pattern in &massing.masses {
-        let literal: Vec<_> = pattern.split('*').map(globset::escape).collect();
-        let glob = globset::GlobBuilder::new(&literal.join("*")).case_insensitive(true).backslash_escape(false).build();
-        let glob = glob.with_context(|| format!("massing.masses names {pattern:?}"))?.compile_matcher();
+        let (by_name, by_layer) = (Pattern::of_name(pattern)?, Pattern::of_layer(pattern)?);
         let mut found = false;
         for (mesh, is_chosen) in scene.meshes.iter().zip(&mut chosen) {
-            let names = [mesh.id.as_str(), &mesh.name, &mesh.layer].into_iter().chain(mesh.layer.split("::"));
-            if names.filter(|name| !name.is_empty()).any(|name| glob.is_match(name)) {
+            if by_name.matches(&mesh.id) || by_name.matches(&mesh.name) || by_layer.matches(&mesh.layer) {
                 (found, *is_chosen) = (true, true);
             }
         }
@@ -117,8 +115,8 @@ pub fn choose(scene: &Scene, massing: &Massing) -> Result<Vec<bool>> {
 
 fn examples(scene: &Scene) -> String {
     let masses = scene.meshes.iter().filter(|mesh| mesh.role == Role::Mass);
-    let layers: std::collections::BTreeSet<_> = masses.clone().map(|mesh| &mesh.layer).collect();
-    let ids = masses.map(|mesh| if mesh.name.is_empty() { &mesh.id } else { &mesh.name });
+    let layers: std::collections::BTreeSet<_> = masses.clone().map(|mesh| mesh.layer.as_str()).collect();
+    let ids = masses.map(mesh_label);
     let names: Vec<_> = layers.into_iter().filter(|layer| !layer.is_empty()).take(4).chain(ids.take(2)).collect();
     format!("layers, names or ids{}", if names.is_empty() { String::new() } else { format!(", such as {names:?}") })
 }

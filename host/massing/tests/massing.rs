@@ -77,6 +77,7 @@ fn masses_are_chosen_by_layer_and_a_wrong_name_is_refused() {
     let naming = |name: &str| apply(scene.clone(), &Massing { masses: vec![name.into()], ..Massing::default() });
     let ids: Vec<_> = naming("*::off*").unwrap().rooms.into_iter().map(|room| room.id).collect();
     assert_eq!(ids, ["Office/storey-1", "Office/storey-2"]);
+    assert_eq!(naming("h?mes").unwrap().rooms[0].id, "Homes/storey-1");
     assert!(naming("Shops").unwrap_err().to_string().contains("Masses::Homes"));
 }
 

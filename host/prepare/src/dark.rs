@@ -4,6 +4,7 @@ use fanlight_schemas::{Material, Mesh, Role, Room, Scene};
 use glam::DVec3;
 
 use crate::bounds::Bounds;
+use crate::names::mesh_label;
 use crate::plane::{Facet, PARALLEL};
 use crate::region::{contains, distance_m, edges};
 use crate::sensors::height_m;
@@ -69,5 +70,5 @@ pub fn why_dark(scene: &Scene, room: &Room) -> String {
 }
 
 fn label(mesh: &Mesh) -> String {
-    format!("{:?}", if mesh.name.is_empty() { &mesh.id } else { &mesh.name })
+    format!("{:?}", mesh_label(mesh))
 }

@@ -4,13 +4,14 @@ use fanlight_schemas::{MAX_COORDINATE_M, Mesh, Role, Room, Scene};
 use glam::DVec3;
 use rayon::prelude::*;
 
+use crate::add_missing_rooms;
 use crate::bounds::Bounds;
 use crate::grid::floor_points;
+use crate::names::{listing, quoted_label};
 use crate::plane::{Plane, triangulate};
 use crate::region::Region;
 use crate::sensors::height_m;
 use crate::surfaces::Surfaces;
-use crate::{add_missing_rooms, listing, room_label};
 
 /// How far above or below a room's outline its floor may lie.
 const FLOOR_REACH_M: f64 = 0.6;
@@ -54,7 +55,7 @@ pub fn mark_incomplete(rooms: &mut [Room], surfaces: &Surfaces) -> Option<String
             _ => None,
         };
     });
-    let which = listing("room", rooms.iter().filter(|room| room.incomplete.is_some()).map(room_label))?;
+    let which = listing("room", rooms.iter().filter(|room| room.incomplete.is_some()).map(quoted_label))?;
     Some(format!(
         "Incomplete, with no floor or no roof, and so left out of totals: {which}. Add the file that has the slabs, or \
          set close_rooms = true in the config file"
@@ -80,7 +81,7 @@ pub fn open_sided(rooms: &[Room], surfaces: &Surfaces) -> Option<String> {
     };
     let open: Vec<&Room> =
         rooms.par_iter().with_min_len(32).filter(|room| room.incomplete.is_none()).filter(is_open).collect();
-    let which = listing("room", open.into_iter().map(room_label))?;
+    let which = listing("room", open.into_iter().map(quoted_label))?;
     Some(format!(
         "Open to the outdoors on a side, so too bright if a wall or its glass is missing from the model: {which}"
     ))
@@ -100,7 +101,7 @@ pub fn close_rooms(scene: &mut Scene) {
         // A floor runs under the walls, to close the doorways too.
         added.extend(floor.then(|| cover(room, Role::Floor, "floor", None, 0.1)));
         added.extend(roof.then(|| cover(room, Role::Ceiling, "roof", Some(top), 0.02)));
-        closed.extend((floor || roof).then(|| room_label(room)));
+        closed.extend((floor || roof).then(|| quoted_label(room)));
     }
     scene.meshes.extend(added);
     let closed = listing("room", closed.into_iter());

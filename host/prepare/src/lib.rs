@@ -9,6 +9,7 @@ mod enclosure;
 mod footprint;
 mod glazing;
 mod grid;
+pub mod names;
 mod openings;
 mod overlaps;
 pub mod panes;
@@ -21,12 +22,13 @@ mod surfaces;
 mod walls;
 
 use anyhow::{Result, anyhow};
-use fanlight_schemas::{Grid, Room, Scene};
+use fanlight_schemas::{Grid, Scene};
 
 pub use dark::why_dark;
 pub use enclosure::close_rooms;
 pub use footprint::footprint;
 pub use grid::{Spacing, sensor_grids};
+pub use names::listing;
 pub use plane::triangulate;
 pub use sensors::assign_rooms;
 use surfaces::Surfaces;
@@ -98,19 +100,4 @@ fn add_missing_rooms(scene: &mut Scene) {
 
 fn note(count: usize, what: &str) -> Option<String> {
     (count > 0).then(|| format!("{what}: {count}"))
-}
-
-fn room_label(room: &Room) -> String {
-    format!("{:?}", if room.name.is_empty() { &room.id } else { &room.name })
-}
-
-/// For a note: how many things there are, and the first few by name. None if there are none.
-pub fn listing(noun: &str, mut names: impl Iterator<Item = String>) -> Option<String> {
-    let first: Vec<String> = names.by_ref().take(3).collect();
-    match (&first[..], names.count()) {
-        ([], _) => None,
-        ([only], _) => Some(only.clone()),
-        (_, 0) => Some(first.join(", ")),
-        (_, more) => Some(format!("{} {noun}s, such as {}", first.len() + more, first.join(", "))),
-    }
 }

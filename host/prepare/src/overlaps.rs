@@ -5,9 +5,9 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use crate::bounds::{Bounds, Tree};
+use crate::names::{listing, quoted_label};
 use crate::region::Region;
 use crate::sensors::height_m;
-use crate::{listing, room_label};
 
 /// The share of a space that lies in a larger one which holds it.
 const HELD: f64 = 0.8;
@@ -54,7 +54,7 @@ pub fn count_once(rooms: &mut Vec<Room>, sensors: &[Sensor]) -> Option<String> {
     }
     let mut is_repeat = is_repeat.into_iter();
     let repeats: Vec<Room> = rooms.extract_if(.., |_| is_repeat.next() == Some(true)).collect();
-    let which = listing("space", repeats.iter().map(room_label))?;
+    let which = listing("space", repeats.iter().map(quoted_label))?;
     Some(format!(
         "Left out, so that no floor counts twice, as copies of other spaces or gross areas around them: {which}"
     ))

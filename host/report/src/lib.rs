@@ -20,12 +20,13 @@ use fanlight_schemas::{Analysis, Scene};
 
 pub use chart::day_by_hour;
 pub use data::{json, rooms_csv, sensors_csv};
+pub use fanlight_prepare::names::room_label;
 pub use html::material_listing;
 pub use listing::{Cell, Listing, Tone, printable, push_csv_text};
 pub use number::{grouped, push_number};
 pub use plan::{Plans, is_uncertainty, sensor_quads};
 pub use scale::{Metric, Scale, round_step};
-pub use summary::{building_mean, room_label, room_listing, room_metrics, room_table};
+pub use summary::{building_mean, room_listing, room_metrics, room_table};
 
 pub const REPORT_FILE: &str = "report.html";
 pub const RESULT_FILE: &str = "result.json";

@@ -2,19 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use fanlight_schemas::{Analysis, Room, RoomResult, Scene};
+use fanlight_schemas::{Analysis, RoomResult, Scene};
 use maud::{Markup, html};
 
 use crate::number::{grouped, trimmed};
 use crate::plan::is_uncertainty;
-use crate::{Cell, Listing, Metric, Plans, Tone, html};
+use crate::{Cell, Listing, Metric, Plans, Tone, html, room_label};
 
 const FIRST_ROOM_COLUMNS: [&str; 8] = ["df", "da", "sda", "ase", "cda", "udi", "sun_hours", "mean_lux"];
-
-/// A room's name, or without one its id.
-pub fn room_label(room: &Room) -> &str {
-    if room.name.is_empty() { &room.id } else { &room.name }
-}
 
 /// The names of the rooms' results, in the order of `rooms.csv`.
 pub fn room_metrics(analysis: &Analysis) -> Vec<&str> {

@@ -1,5 +1,6 @@
 //! Roles and values from names as people write them.
 
+use fanlight_prepare::names::{fits, words};
 use fanlight_schemas::Purpose::{self, Grid, Nothing, Room, Surface};
 use fanlight_schemas::Role::*;
 
@@ -66,26 +67,7 @@ const ALTERNATIVE_WORDS: &str =
 /// Before a number, these make it a transmittance or a reflectance.
 const VALUE_WORDS: &str = "t tv tvis vt vlt lt trans* r ref refl* lrv";
 
-/// Runs of letters in lower case, also split where camel case starts a word.
-fn words(name: &str) -> Vec<String> {
-    let (mut spaced, mut after_lower) = (String::new(), false);
-    for c in name.chars() {
-        if !c.is_alphabetic() || (after_lower && c.is_uppercase()) {
-            spaced.push(' ');
-        }
-        spaced.extend(c.to_lowercase().filter(|_| c.is_alphabetic()));
-        after_lower = c.is_lowercase();
-    }
-    spaced.split_whitespace().map(str::to_owned).collect()
-}
-
 fn has_any(words: &[String], patterns: &str) -> bool {
-    let fits = |word: &str, pattern: &str| match (pattern.strip_prefix('*'), pattern.strip_suffix('*')) {
-        (Some(_), Some(_)) => word.contains(pattern.trim_matches('*')),
-        (Some(end), None) => word.ends_with(end),
-        (None, Some(start)) => word.starts_with(start),
-        (None, None) => word == pattern,
-    };
     patterns.split_whitespace().any(|pattern| match pattern.split_once('+') {
         None => words.iter().any(|word| fits(word, pattern)),
         Some((first, second)) => {
