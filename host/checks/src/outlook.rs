@@ -1,5 +1,6 @@
 //! EN 17037's sunlight and view out, which are matters of geometry alone.
 
+use fanlight_prepare::region::edges;
 use fanlight_rays::Tracer;
 use fanlight_schemas::{Room, Scene, vector_area};
 use fanlight_sdk::{NONE, OwnedStudy, Ray, abi};
@@ -212,13 +213,8 @@ fn reference_point(room: &Room, pane: &Pane, facing: &Facing) -> DVec3 {
         return facing.middle + facing.inward * INSIDE_M;
     }
     let (from, inward) = (facing.middle.truncate(), facing.inward.truncate().normalize());
-    let edges = room
-        .floors
-        .iter()
-        .flat_map(|floor| floor.rings())
-        .flat_map(|ring| ring.iter().zip(ring.iter().cycle().skip(1)));
-    let crossings = edges.filter_map(|(a, b)| {
-        let [a, b] = [a, b].map(|end| DVec3::from(*end).truncate() - from);
+    let crossings = room.floors.iter().flat_map(edges).filter_map(|ends| {
+        let [a, b] = ends.map(|end| end - from);
         let share = inward.perp_dot(a) / inward.perp_dot(a - b);
         (0.0..=1.0).contains(&share).then(|| inward.dot(a.lerp(b, share)))
     });

@@ -87,7 +87,7 @@ pub fn survey_models(paths: &[PathBuf], config: &Config) -> Result<Survey> {
 
 /// A building drawn in metres but saved as millimetres still gives a result, but with grids that make no sense.
 fn size_warning(draft: &Draft) -> Option<String> {
-    let Bounds { min, max } = Bounds::of(draft.objects.iter().flat_map(|object| &object.mesh.vertices_m).copied());
+    let Bounds { min, max } = Bounds::of_meshes(draft.objects.iter().map(|object| &object.mesh));
     let size_m = (max - min).max_element();
     (0.0..0.5).contains(&size_m).then(|| format!("the model is only {size_m:.3} m across: check its units"))
 }

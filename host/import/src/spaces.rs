@@ -15,10 +15,6 @@ const ROOMY_M: f64 = 0.3;
 /// A grid surface nearer than this to the floor is drawn on it, and leaves the sensors' height to the settings.
 const RAISED_M: f64 = 0.3;
 
-fn bounds(mesh: &Mesh) -> Bounds {
-    Bounds::of(mesh.vertices_m.iter().copied())
-}
-
 /// The volume of a closed mesh, negative if its faces look inwards.
 fn volume_m3(mesh: &Mesh) -> Option<f64> {
     let origin = DVec3::from(*mesh.vertices_m.first()?);
@@ -31,7 +27,7 @@ fn volume_m3(mesh: &Mesh) -> Option<f64> {
 
 /// Whether it is a solid that one could stand in.
 fn is_roomy(mesh: &Mesh) -> bool {
-    let Bounds { min, max } = bounds(mesh);
+    let Bounds { min, max } = Bounds::of_mesh(mesh);
     max.z - min.z >= 2.0 && volume_m3(mesh).is_some_and(|volume| volume.abs() > ROOMY_M * mesh.area_m2())
 }
 
@@ -52,12 +48,12 @@ pub fn tell_by_shape(objects: &mut [Object]) {
     let having = |roles: &[Role]| {
         let has =
             |object: &&Object| !object.is_hidden && roles.iter().any(|role| object.purpose == Purpose::Surface(*role));
-        objects.iter().filter(has).map(|object| (bounds(&object.mesh), ())).collect::<Vec<_>>()
+        objects.iter().filter(has).map(|object| (Bounds::of_mesh(&object.mesh), ())).collect::<Vec<_>>()
     };
     let has_elements = !having(&[Role::Glazing, Role::Wall, Role::Ceiling]).is_empty();
     let (glazing, walls) = (Tree::new(having(&[Role::Glazing])), Tree::new(having(&[Role::Wall])));
     for object in objects.iter_mut().filter(|object| is_open(object)) {
-        let around = bounds(&object.mesh);
+        let around = Bounds::of_mesh(&object.mesh);
         let touches = |others: &Tree<()>| others.meeting(around.grown(DVec3::splat(TOUCH_M))).next().is_some();
         let is_roomy = is_roomy(&object.mesh);
         let is_plate = around.max.z - around.min.z < 0.25 * (around.max - around.min).truncate().max_element();
@@ -83,10 +79,11 @@ pub fn find_frames(objects: &mut [Object]) {
     let is = |object: &Object, role| {
         object.purpose == Purpose::Surface(role) && object.basis != Basis::Class && !object.is_hidden
     };
-    let frames =
-        Tree::new(objects.iter().filter(|object| is(object, Role::Frame)).map(|frame| (bounds(&frame.mesh), ())));
+    let frames = Tree::new(
+        objects.iter().filter(|object| is(object, Role::Frame)).map(|frame| (Bounds::of_mesh(&frame.mesh), ())),
+    );
     for Object { mesh, .. } in objects.iter_mut().filter(|object| is(object, Role::Glazing)) {
-        mesh.has_frame |= frames.meeting(bounds(mesh).grown(DVec3::splat(TOUCH_M))).next().is_some();
+        mesh.has_frame |= frames.meeting(Bounds::of_mesh(mesh).grown(DVec3::splat(TOUCH_M))).next().is_some();
     }
 }
 

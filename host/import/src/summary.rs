@@ -63,7 +63,7 @@ impl ModelSummary {
             obstacles.push("it has no room that can take sensors, so it needs --sensors".into());
         }
         let warnings = obstacles.iter().map(|obstacle| format!("it cannot be analysed yet: {obstacle}"));
-        let Bounds { min, max } = Bounds::of(scene.meshes.iter().flat_map(|mesh| &mesh.vertices_m).copied());
+        let Bounds { min, max } = Bounds::of_meshes(&scene.meshes);
         Self {
             format_version: Version,
             name: scene.name.clone(),

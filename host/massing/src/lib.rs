@@ -46,8 +46,12 @@ pub fn apply(mut scene: Scene, massing: &Massing) -> Result<Scene> {
     if !chosen.contains(&true) {
         return Ok(scene);
     }
-    let site =
-        Site { scene: &scene, massing, bounds: scene.meshes.iter().map(bounds).collect(), chosen: chosen.clone() };
+    let site = Site {
+        scene: &scene,
+        massing,
+        bounds: scene.meshes.iter().map(Bounds::of_mesh).collect(),
+        chosen: chosen.clone(),
+    };
     let mut built = Scene::default();
     for (index, is_replaced) in chosen.iter_mut().enumerate().filter(|(_, is_chosen)| **is_chosen) {
         *is_replaced = site.build(index, &mut built)?;
@@ -81,7 +85,7 @@ pub fn apply(mut scene: Scene, massing: &Massing) -> Result<Scene> {
 fn thin_trees(scene: &mut Scene, transmittance: f64) -> Result<()> {
     ensure!((0.0..=1.0).contains(&transmittance), "massing.tree_transmittance is {transmittance}, not from 0 to 1");
     for tree in scene.meshes.iter_mut().filter(|mesh| mesh.role == Role::Tree) {
-        let Bounds { min, max } = bounds(tree);
+        let Bounds { min, max } = Bounds::of_mesh(tree);
         // Light crosses a closed crown's skin twice, and a flat canopy once.
         let is_closed = !cut_floor(tree, (min.z + max.z) / 2.0).is_empty();
         let direct_transmittance = if is_closed { transmittance.sqrt() } else { transmittance };
@@ -119,10 +123,6 @@ fn examples(scene: &Scene) -> String {
     let ids = masses.map(mesh_label);
     let names: Vec<_> = layers.into_iter().filter(|layer| !layer.is_empty()).take(4).chain(ids.take(2)).collect();
     format!("layers, names or ids{}", if names.is_empty() { String::new() } else { format!(", such as {names:?}") })
-}
-
-fn bounds(mesh: &Mesh) -> Bounds {
-    Bounds::of(mesh.vertices_m.iter().copied())
 }
 
 struct Site<'a> {
@@ -227,10 +227,6 @@ fn add_walls(mesh: &mut Mesh, plan: &Region, levels_m: [f64; 2]) {
 
 fn slab(id: String, role: Role, plan: &Region, z_m: f64) -> Option<Mesh> {
     let mut slab = mesh(id, role);
-    for (vertices, triangles) in outlines(plan, z_m).iter().map(fanlight_prepare::triangulate) {
-        let first = slab.vertices_m.len() as u32;
-        slab.vertices_m.extend(vertices);
-        slab.triangles.extend(triangles.iter().map(|triangle| triangle.map(|index| first + index)));
-    }
+    slab.add_triangles(fanlight_prepare::fill(&outlines(plan, z_m)));
     (!slab.triangles.is_empty()).then_some(slab)
 }

@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use fanlight_prepare::region::{Region, contains};
-use fanlight_schemas::{Mesh, Outline, Point};
-use glam::{DVec2, DVec3};
+use fanlight_prepare::region::{Region, contains, level_cut, straightened};
+use fanlight_schemas::{Mesh, Outline};
+use glam::DVec2;
 
 /// Faces that were meshed one by one meet only roughly: ends this near are joined.
 const GAP_M: f64 = 0.05;
@@ -18,7 +18,8 @@ pub fn cut_floor(mass: &Mesh, z_m: f64) -> Vec<Outline> {
 }
 
 pub(crate) fn section(mass: &Mesh, z_m: f64) -> Region {
-    let rings = join(&crossings(mass, z_m));
+    let cuts = mass.corners().filter_map(|corners| level_cut(corners, z_m));
+    let rings = join(&cuts.filter(|[a, b]| a.distance(*b) > 1e-6).collect::<Vec<_>>());
     let filled = |ring: &Vec<[f64; 2]>| Outline {
         boundary_m: ring.iter().map(|&[x, y]| [x, y, z_m]).collect(),
         holes_m: vec![],
@@ -37,23 +38,8 @@ pub(crate) fn section(mass: &Mesh, z_m: f64) -> Region {
 
 /// A plan's pieces without needless corners or slivers.
 pub(crate) fn outlines(plan: &Region, z_m: f64) -> Vec<Outline> {
-    let mut pieces = plan.outlines(|point| point.extend(z_m));
-    pieces.retain_mut(|piece| {
-        piece.holes_m.retain_mut(straighten);
-        straighten(&mut piece.boundary_m)
-    });
-    pieces
-}
-
-fn crossings(mass: &Mesh, z_m: f64) -> Vec<[DVec2; 2]> {
-    let cross = |corners: [[f64; 3]; 3]| {
-        let sides = (0..3).map(|i| (corners[i], corners[(i + 1) % 3]));
-        let mut ends = sides
-            .filter(|(a, b)| (a[2] > z_m) != (b[2] > z_m))
-            .map(|(a, b)| DVec2::new(a[0], a[1]).lerp(DVec2::new(b[0], b[1]), (z_m - a[2]) / (b[2] - a[2])));
-        Some([ends.next()?, ends.next()?])
-    };
-    mass.corners().filter_map(cross).filter(|[a, b]| a.distance(*b) > 1e-6).collect()
+    let pieces = plan.outlines(|point| point.extend(z_m));
+    pieces.into_iter().filter_map(|piece| straightened(piece, STRAIGHT_M)).collect()
 }
 
 /// Follows segments from nearest end to nearest end, and keeps the chains that close.
@@ -93,21 +79,4 @@ fn join(segments: &[[DVec2; 2]]) -> Vec<Vec<[f64; 2]>> {
         }
     }
     rings
-}
-
-/// Drops the corners that are none, and says whether a polygon is left.
-fn straighten(ring: &mut Vec<Point>) -> bool {
-    // Twice round, since the first corner is judged by a neighbour that may go later.
-    for _ in 0..2 {
-        let mut kept: Vec<Point> = vec![];
-        for (index, &corner) in ring.iter().enumerate() {
-            let before = DVec3::from(*kept.last().unwrap_or(&ring[ring.len() - 1]));
-            let after = DVec3::from(*ring.get(index + 1).or(kept.first()).unwrap_or(&corner));
-            if (after - before).cross(DVec3::from(corner) - before).length() > STRAIGHT_M * before.distance(after) {
-                kept.push(corner);
-            }
-        }
-        *ring = kept;
-    }
-    ring.len() >= 3
 }

@@ -1,6 +1,6 @@
 //! Axis-aligned boxes, and a tree that finds those which meet another.
 
-use fanlight_schemas::Point;
+use fanlight_schemas::{Mesh, Point, Room};
 use glam::DVec3;
 
 #[derive(Clone, Copy, Debug)]
@@ -16,7 +16,15 @@ impl Bounds {
         points.into_iter().map(Into::into).fold(Self::EMPTY, |all, p| all.union(Self { min: p, max: p }))
     }
 
-    pub fn of_room(room: &fanlight_schemas::Room) -> Self {
+    pub fn of_mesh(mesh: &Mesh) -> Self {
+        Self::of_meshes([mesh])
+    }
+
+    pub fn of_meshes<'a>(meshes: impl IntoIterator<Item = &'a Mesh>) -> Self {
+        Self::of(meshes.into_iter().flat_map(|mesh| &mesh.vertices_m).copied())
+    }
+
+    pub fn of_room(room: &Room) -> Self {
         Self::of(room.floors.iter().flat_map(|floor| &floor.boundary_m).copied::<Point>())
     }
 

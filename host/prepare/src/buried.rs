@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::bounds::Bounds;
-use crate::region::crossing_x;
+use crate::region::{crossing_x, level_cut};
 use crate::surfaces::{Surfaces, is_opaque};
 
 /// A closed space that is narrower than this is no room.
@@ -23,7 +23,8 @@ pub fn flag(sensors: &mut [Sensor], rooms: &[Room], surfaces: &Surfaces) {
         let z = run[0].position_m[2] + MOUNTED_M;
         let near = Bounds::of(run.iter().map(|sensor| sensor.position_m)).grown(DVec3::splat(WIDEST_SOLID_M));
         let solid = |_, mesh: &Mesh| is_opaque(mesh) && !matches!(mesh.role, Role::Tree | Role::Terrain | Role::Frame);
-        let lines = surfaces.within(near.between_heights(z, z), solid).filter_map(|s| Some((s.mesh, s.section(z)?)));
+        let lines =
+            surfaces.within(near.between_heights(z, z), solid).filter_map(|s| Some((s.mesh, level_cut(s.corners, z)?)));
         let mut lines: Vec<(usize, [DVec2; 2])> = lines.collect();
         lines.sort_by_key(|(mesh, _)| *mesh);
         let sections: Vec<Section> = lines.chunk_by(|a, b| a.0 == b.0).map(Section::new).collect();

@@ -34,14 +34,12 @@ pub fn why_dark(scene: &Scene, room: &Room) -> String {
             && is_own
             && room.floors.iter().any(|floor| contains(floor, centre.truncate()) || edges(floor).any(is_near))
     };
-    let near = glazing.filter(|mesh| Bounds::of(mesh.vertices_m.iter().copied()).meets(&volume));
+    let near = glazing.filter(|mesh| Bounds::of_mesh(mesh).meets(&volume));
     let panes = near.flat_map(|mesh| mesh.corners().filter_map(Facet::of).map(move |facet| (mesh, facet)));
     let panes: Vec<(&Mesh, Facet)> = panes.filter(|(_, facet)| is_beside(facet)).collect();
     let Some((window, largest)) = panes.iter().max_by(|a, b| a.1.area_m2.total_cmp(&b.1.area_m2)) else {
         let is_wide_door = |mesh: &&Mesh| {
-            let size = Some(mesh)
-                .filter(|mesh| mesh.role == Role::Door)
-                .map(|mesh| Bounds::of(mesh.vertices_m.iter().copied()));
+            let size = (mesh.role == Role::Door).then(|| Bounds::of_mesh(mesh));
             size.is_some_and(|size| size.meets(&volume) && (size.max - size.min).truncate().length() > 1.5)
                 && mesh.corners().filter_map(Facet::of).any(|facet| is_beside(&facet))
         };
@@ -62,7 +60,7 @@ pub fn why_dark(scene: &Scene, room: &Room) -> String {
         overlaps.map(|(area_m2, _)| area_m2).sum::<f64>() > 0.9 * largest.area_m2
     };
     let reach = largest.reach(REVEAL_M);
-    let near = |mesh: &&Mesh| is_opaque(mesh) && Bounds::of(mesh.vertices_m.iter().copied()).meets(&reach);
+    let near = |mesh: &&Mesh| is_opaque(mesh) && Bounds::of_mesh(mesh).meets(&reach);
     match scene.meshes.iter().filter(near).find(covers) {
         Some(cover) => format!("its glazing, {}, is covered by {}", label(window), label(cover)),
         None => format!("its glazing, such as {}, looks into other rooms or at an obstruction", label(window)),

@@ -8,7 +8,7 @@ use crate::add_missing_rooms;
 use crate::bounds::Bounds;
 use crate::grid::floor_points;
 use crate::names::{listing, quoted_label};
-use crate::plane::{Plane, triangulate};
+use crate::plane::{Plane, fill};
 use crate::region::Region;
 use crate::sensors::height_m;
 use crate::surfaces::Surfaces;
@@ -116,10 +116,8 @@ fn cover(room: &Room, role: Role, part: &str, plane: Option<Plane>, margin_m: f6
         let Some(plane) = plane.or_else(|| Plane::of(&floor.boundary_m)).filter(|plane| plane.normal.z != 0.0) else {
             continue;
         };
-        for face in Region::of_outlines([floor]).grown(margin_m).outlines(|point| point.extend(plane.z_at(point))) {
-            let (vertices, triangles) = triangulate(&face);
-            mesh.add_triangles(triangles.iter().map(|triangle| triangle.map(|index| vertices[index as usize])));
-        }
+        let plan = Region::of_outlines([floor]).grown(margin_m);
+        mesh.add_triangles(fill(&plan.outlines(|point| point.extend(plane.z_at(point)))));
     }
     mesh
 }

@@ -29,7 +29,7 @@ pub use enclosure::close_rooms;
 pub use footprint::footprint;
 pub use grid::{Spacing, sensor_grids};
 pub use names::listing;
-pub use plane::triangulate;
+pub use plane::{Plane, fill, triangulate};
 pub use sensors::assign_rooms;
 use surfaces::Surfaces;
 
@@ -40,7 +40,7 @@ const SMALLEST_BUILDING_M: f64 = 0.5;
 /// scene has no sensors.
 pub fn prepare(mut scene: Scene, grid: &Grid) -> Result<Scene> {
     scene.validate().map_err(|fault| anyhow!(fault))?;
-    let size = bounds::Bounds::of(scene.meshes.iter().flat_map(|mesh| &mesh.vertices_m).copied());
+    let size = bounds::Bounds::of_meshes(&scene.meshes);
     if size.min.distance(size.max) < SMALLEST_BUILDING_M {
         if scene.sensors.is_empty() {
             scene.sensors = sensor_grids(&scene.rooms, grid)?;

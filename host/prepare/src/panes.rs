@@ -81,7 +81,7 @@ fn facets(mesh: &Mesh) -> Vec<Facet> {
 fn middle_plane(filling: &Mesh, host: Option<&Mesh>) -> Option<(Plane, Vec<Facet>)> {
     let own = facets(filling);
     let host = host.map(facets).unwrap_or_default();
-    let around = Bounds::of(filling.vertices_m.iter().copied()).grown(DVec3::splat(0.1));
+    let around = Bounds::of_mesh(filling).grown(DVec3::splat(0.1));
     let near: Vec<Facet> = host.into_iter().filter(|facet| facet.reach(0.0).meets(&around)).collect();
     // An opening can be deeper than it is wide, so its own shape does not tell which way it faces.
     let facing = main_normal(near.iter()).or_else(|| broadest_view(&own))?;

@@ -52,11 +52,7 @@ impl Plane {
 
     /// A region of the plane as triangles.
     pub fn fill(&self, region: &Region) -> Vec<[Point; 3]> {
-        let faces = region.outlines(|point| self.lift(point));
-        let corners = |(vertices, triangles): (Vec<Point>, Vec<[u32; 3]>)| {
-            triangles.into_iter().map(move |triangle| triangle.map(|index| vertices[index as usize]))
-        };
-        faces.iter().map(triangulate).flat_map(corners).collect()
+        fill(&region.outlines(|point| self.lift(point)))
     }
 
     /// The plane's height over a point of the plan.
@@ -137,6 +133,14 @@ pub fn main_normal<'a>(facets: impl Iterator<Item = &'a Facet> + Clone) -> Optio
     let area = |like: &Facet| facets.clone().filter(|f| f.is_parallel(like, 0.99)).map(|f| f.area_m2).sum::<f64>();
     let candidates = largest.iter().take(32).map(|facet| (area(facet), facet.normal));
     candidates.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, normal)| normal)
+}
+
+/// The corners of the triangles that cover some flat faces.
+pub fn fill(faces: &[Outline]) -> Vec<[Point; 3]> {
+    let corners = |(vertices, triangles): (Vec<Point>, Vec<[u32; 3]>)| {
+        triangles.into_iter().map(move |triangle| triangle.map(|index| vertices[index as usize]))
+    };
+    faces.iter().map(triangulate).flat_map(corners).collect()
 }
 
 /// The vertices and triangles of a flat face at any angle, with its holes left open. The vertices are

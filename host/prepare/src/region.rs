@@ -95,6 +95,40 @@ pub fn crossing_x([a, b]: [DVec2; 2], y: f64) -> Option<f64> {
     ((a.y >= y) != (b.y >= y)).then(|| a.x + (y - a.y) / (b.y - a.y) * (b.x - a.x))
 }
 
+/// Where the level plane at `z_m` cuts a triangle. A corner on the plane counts as below it.
+pub fn level_cut(corners: [Point; 3], z_m: f64) -> Option<[DVec2; 2]> {
+    let mut cuts = (0..3).filter_map(|side| {
+        let [a, b] = [side, (side + 1) % 3].map(|corner| DVec3::from(corners[corner]));
+        // From the lower end, so that two triangles agree on the edge that they share.
+        let [low, high] = if a.z < b.z { [a, b] } else { [b, a] };
+        (low.z..high.z).contains(&z_m).then(|| low.lerp(high, (z_m - low.z) / (high.z - low.z)).truncate())
+    });
+    Some([cuts.next()?, cuts.next()?])
+}
+
+/// Without the corners that lie within `tolerance_m` of the line between their neighbours. None if it is a sliver.
+pub fn straightened(mut outline: Outline, tolerance_m: f64) -> Option<Outline> {
+    outline.holes_m.retain_mut(|hole| straighten(hole, tolerance_m));
+    straighten(&mut outline.boundary_m, tolerance_m).then_some(outline)
+}
+
+/// Says whether a polygon is left.
+fn straighten(ring: &mut Vec<Point>, tolerance_m: f64) -> bool {
+    // Twice round, since the first corner is judged by a neighbour that may go later.
+    for _ in 0..2 {
+        let mut kept: Vec<Point> = vec![];
+        for (index, &corner) in ring.iter().enumerate() {
+            let before = DVec3::from(*kept.last().unwrap_or(&ring[ring.len() - 1]));
+            let after = DVec3::from(*ring.get(index + 1).or(kept.first()).unwrap_or(&corner));
+            if (after - before).cross(DVec3::from(corner) - before).length() > tolerance_m * before.distance(after) {
+                kept.push(corner);
+            }
+        }
+        *ring = kept;
+    }
+    ring.len() >= 3
+}
+
 pub fn distance_m([a, b]: [DVec2; 2], point: DVec2) -> f64 {
     let along = (point - a).dot(b - a) / (b - a).length_squared().max(f64::MIN_POSITIVE);
     point.distance(a.lerp(b, along.clamp(0.0, 1.0)))

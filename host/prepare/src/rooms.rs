@@ -10,7 +10,7 @@ use crate::bounds::Bounds;
 use crate::enclosure::probes;
 use crate::footprint::{CRACK_M, LEVEL_TOLERANCE_M, levels};
 use crate::plane::Plane;
-use crate::region::{Region, distance_m, edges, in_plan};
+use crate::region::{Region, distance_m, edges, in_plan, straightened};
 use crate::sensors::USUAL_HEIGHT_M;
 use crate::surfaces::Surfaces;
 use crate::walls::{stroked, wall_lines};
@@ -89,22 +89,14 @@ fn parted(open: &Region, level: &Level, surfaces: &Surfaces) -> Vec<Outline> {
     let pieces = open.grown(-HALF_GAP_M).without(&walls).pieces();
     let pieces = pieces.map(|piece| piece.trimmed(CRACK_M).grown(HALF_GAP_M));
     let rooms = pieces.flat_map(Region::pieces).filter(|piece| piece.trimmed(NARROWEST_M).area_m2() > 0.0);
-    rooms.flat_map(|piece| piece.outlines(snap)).map(without_needless_corners).collect()
+    // Rounding leaves corners on straight walls, which would come and go with edits elsewhere.
+    let outlines = rooms.flat_map(|piece| piece.outlines(snap)).filter_map(|outline| straightened(outline, 5e-4));
+    outlines.map(from_least_corner).collect()
 }
 
-/// Rounding leaves corners on straight walls, which would come and go with edits elsewhere.
-fn without_needless_corners(mut outline: Outline) -> Outline {
+/// A room's id and grid go by its first corner, so that must not depend on where the clipper began.
+fn from_least_corner(mut outline: Outline) -> Outline {
     for ring in std::iter::once(&mut outline.boundary_m).chain(&mut outline.holes_m) {
-        let mut index = 0;
-        while index < ring.len() && ring.len() > 3 {
-            let [before, at, after] =
-                [ring.len() - 1, 0, 1].map(|step| DVec3::from(ring[(index + step) % ring.len()]).truncate());
-            if distance_m([before, after], at) < 5e-4 {
-                ring.remove(index);
-            } else {
-                index += 1;
-            }
-        }
         let first = (0..ring.len()).min_by(|a, b| ring[*a].partial_cmp(&ring[*b]).unwrap_or(std::cmp::Ordering::Equal));
         ring.rotate_left(first.unwrap_or(0));
     }

@@ -70,19 +70,6 @@ impl<'a> Surfaces<'a> {
     }
 }
 
-impl Surface {
-    /// Where the level plane at `z` cuts it.
-    pub fn section(&self, z: f64) -> Option<[DVec2; 2]> {
-        let mut cuts = (0..3).filter_map(|side| {
-            let [a, b] = [side, (side + 1) % 3].map(|corner| DVec3::from(self.corners[corner]));
-            // From the lower end, so that two triangles agree on the edge that they share.
-            let [low, high] = if a.z < b.z { [a, b] } else { [b, a] };
-            (low.z < z && z <= high.z).then(|| low.lerp(high, (z - low.z) / (high.z - low.z)).truncate())
-        });
-        Some([cuts.next()?, cuts.next()?])
-    }
-}
-
 pub fn is_opaque(mesh: &Mesh) -> bool {
     matches!(mesh.material_or_default(), Material::Opaque { .. } | Material::ByFacing { .. })
 }

@@ -6,7 +6,7 @@ use fanlight_schemas::{Mesh, Role};
 use glam::{DVec2, DVec3};
 
 use crate::bounds::{Bounds, Tree};
-use crate::region::{Region, Ring};
+use crate::region::{Region, Ring, level_cut};
 use crate::surfaces::Surfaces;
 
 pub struct Line {
@@ -22,7 +22,9 @@ pub fn wall_lines(surfaces: &Surfaces, bounds: Bounds, z: f64, with_roofs: bool)
         is_detail(mesh) || matches!(mesh.role, Role::Wall | Role::Mass) || with_roofs && mesh.role == Role::Roof
     };
     let near = surfaces.within(bounds.grown(DVec3::splat(0.1)).between_heights(z, z), parts_rooms);
-    near.filter_map(move |s| Some(Line { ends: s.section(z)?, is_detail: is_detail(&surfaces.meshes[s.mesh]) }))
+    near.filter_map(move |s| {
+        Some(Line { ends: level_cut(s.corners, z)?, is_detail: is_detail(&surfaces.meshes[s.mesh]) })
+    })
 }
 
 /// All that lies within `reach_m` of the lines, with square ends.

@@ -31,7 +31,7 @@ pub struct Facade {
 /// Every facade of a scene's rooms.
 pub fn find(scene: &Scene) -> Vec<Facade> {
     let meshes = scene.meshes.iter().filter(|mesh| matches!(mesh.role, Role::Wall | Role::Glazing));
-    let meshes = Tree::new(meshes.map(|mesh| (Bounds::of(mesh.vertices_m.iter().copied()), mesh)));
+    let meshes = Tree::new(meshes.map(|mesh| (Bounds::of_mesh(mesh), mesh)));
     let rooms = Tree::new(scene.rooms.iter().map(|room| (Bounds::of_room(room), room)));
     let is_outdoors = |point: DVec3| {
         !rooms.meeting(Bounds::of([point])).any(|room| room.floors.iter().any(|floor| contains(floor, point.xy())))
@@ -137,7 +137,7 @@ impl Facade {
                 Role::Glazing | Role::Frame | Role::Door => fittings,
                 _ => continue,
             };
-            if !Bounds::of(mesh.vertices_m.iter().copied()).meets(&near) {
+            if !Bounds::of_mesh(mesh).meets(&near) {
                 continue;
             }
             let drawn: Vec<[Point; 3]> = mesh.corners().collect();

@@ -1,9 +1,9 @@
 //! The geometry of a room's faces.
 
 use fanlight_prepare::region::Region;
-use fanlight_prepare::triangulate;
-use fanlight_schemas::{Mesh, Outline, vector_area};
-use glam::{DVec2, DVec3};
+use fanlight_prepare::{Plane, triangulate};
+use fanlight_schemas::{Mesh, Outline, Point, vector_area};
+use glam::DVec3;
 
 use super::format::Object;
 
@@ -39,18 +39,13 @@ pub fn punch(mesh: &mut Mesh, mut face: Outline, openings: &[Outline]) {
     }
     // Openings that touch, overlap or have holes of their own need the slower polygon clipper.
     face.holes_m.truncate(own_holes);
-    let Some(normal) = DVec3::from(vector_area(&face.boundary_m)).try_normalize() else { return };
-    let (origin, (u, v)) = (DVec3::from(face.boundary_m[0]), normal.any_orthonormal_pair());
+    let Some(plane) = Plane::of(&face.boundary_m) else { return };
     let flatten = |outline: &Outline| {
-        let ring =
-            |ring: &Vec<_>| ring.iter().map(|p| DVec3::from(*p) - origin).map(|p| [p.dot(u), p.dot(v), 0.0]).collect();
+        let ring = |ring: &Vec<Point>| ring.iter().map(|p| plane.flatten((*p).into()).extend(0.0).into()).collect();
         Outline { boundary_m: ring(&outline.boundary_m), holes_m: outline.holes_m.iter().map(ring).collect() }
     };
     let openings: Vec<Outline> = openings.iter().map(flatten).collect();
     let solid = Region::of_outlines([&flatten(&face)]).without(&Region::of_outlines(&openings));
     (mesh.vertices_m, mesh.triangles) = Default::default();
-    for piece in solid.outlines(|point: DVec2| origin + u * point.x + v * point.y) {
-        let (vertices, triangles) = triangulate(&piece);
-        mesh.add_triangles(triangles.iter().map(|triangle| triangle.map(|corner| vertices[corner as usize])));
-    }
+    mesh.add_triangles(plane.fill(&solid));
 }

@@ -5,7 +5,8 @@ mod section;
 
 use std::collections::BTreeMap;
 
-use fanlight_schemas::{Analysis, Room, RoomResult, Scene};
+use fanlight_prepare::bounds::Bounds;
+use fanlight_schemas::{Analysis, Mesh, Room, RoomResult, Scene};
 use glam::{DAffine2, DVec2, DVec3};
 use maud::{Markup, PreEscaped, html};
 use rayon::prelude::*;
@@ -17,7 +18,7 @@ use crate::scale::round_step;
 use crate::{Metric, Scale, room_label};
 use cells::Cells;
 pub use cells::sensor_quads;
-use section::{Boxed, Section, push_line};
+use section::{Section, push_line};
 
 const WIDTH: f64 = 900.0;
 const TALLEST: f64 = 760.0;
@@ -59,7 +60,7 @@ struct Part {
 
 impl<'a> Plans<'a> {
     pub fn new(scene: &Scene, analysis: &'a Analysis) -> Self {
-        let meshes: Vec<Boxed> = scene.meshes.iter().map(Boxed::new).collect();
+        let meshes: Vec<_> = scene.meshes.iter().map(|mesh| (mesh, Bounds::of_mesh(mesh))).collect();
         let storeys =
             by_storey(analysis).into_par_iter().map(|(name, parts)| Storey::new(name, &parts, &meshes, analysis));
         Self { analysis, storeys: storeys.collect() }
@@ -213,7 +214,7 @@ fn by_storey(analysis: &Analysis) -> Vec<(String, Vec<Part>)> {
 }
 
 impl Storey {
-    fn new(name: String, parts: &[Part], meshes: &[Boxed], analysis: &Analysis) -> Self {
+    fn new(name: String, parts: &[Part], meshes: &[(&Mesh, Bounds)], analysis: &Analysis) -> Self {
         let rooms = || parts.iter().filter_map(|part| Some((part, part.room?, &analysis.rooms[part.room?].room)));
         let place = |sensor: &usize| flat(&analysis.sensors[*sensor].position_m);
         let sensors = parts.iter().flat_map(|part| &part.sensors).map(place);

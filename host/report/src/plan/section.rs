@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use fanlight_schemas::{Material, Mesh, Point, Role, vector_area};
+use fanlight_prepare::bounds::Bounds;
+use fanlight_prepare::region::level_cut;
+use fanlight_schemas::{Material, Mesh, Role, vector_area};
 use glam::{DAffine2, DVec2, DVec3};
 use rustc_hash::FxHashMap;
 
@@ -23,33 +25,18 @@ pub struct Section {
     pub glazing_beyond: String,
 }
 
-/// A mesh with the box around it.
-pub struct Boxed<'a> {
-    mesh: &'a Mesh,
-    low: DVec3,
-    high: DVec3,
-}
-
-impl<'a> Boxed<'a> {
-    pub fn new(mesh: &'a Mesh) -> Self {
-        let vertices = mesh.vertices_m.iter().map(|vertex| DVec3::from(*vertex));
-        let (low, high) = vertices.fold((DVec3::MAX, DVec3::MIN), |(low, high), v| (low.min(v), high.max(v)));
-        Self { mesh, low, high }
-    }
-}
-
 impl Section {
     /// Cuts at `cut_m` whatever reaches into the plan's box; glazing is shown from all of `storey_m`.
     pub fn new(
-        meshes: &[Boxed],
+        meshes: &[(&Mesh, Bounds)],
         cut_m: f64,
         storey_m: Range<f64>,
         [low, high]: [DVec2; 2],
         to_page: &DAffine2,
     ) -> Self {
         let mut section = Self::default();
-        let in_view = |boxed: &&Boxed| boxed.low.truncate().cmple(high).all() && boxed.high.truncate().cmpge(low).all();
-        for Boxed { mesh, low, high } in meshes.iter().filter(in_view) {
+        let view = Bounds { min: low.extend(f64::MIN), max: high.extend(f64::MAX) };
+        for (mesh, Bounds { min: low, max: high }) in meshes.iter().filter(|(_, bounds)| bounds.meets(&view)) {
             let (is_cut, middle_m) = ((low.z..high.z).contains(&cut_m), (low.z + high.z) / 2.0);
             if mesh.material == Some(Material::Open)
                 || matches!(mesh.role, Role::Terrain | Role::Tree | Role::Furniture)
@@ -90,16 +77,7 @@ pub fn push_line(path: &mut String, line: impl IntoIterator<Item = DVec2>, to_pa
 }
 
 fn cut(mesh: &Mesh, z_m: f64) -> Vec<[DVec2; 2]> {
-    let segment = |corners: [Point; 3]| {
-        let mut crossings = [(0, 1), (1, 2), (2, 0)].into_iter().filter_map(|(from, to)| {
-            let (a, b) = (DVec3::from(corners[from]), DVec3::from(corners[to]));
-            // From the lower end, so that both triangles of an edge find the very same point.
-            let (a, b) = if a.z < b.z { (a, b) } else { (b, a) };
-            (a.z <= z_m && z_m < b.z).then(|| a.lerp(b, (z_m - a.z) / (b.z - a.z)).truncate())
-        });
-        Some([crossings.next()?, crossings.next()?])
-    };
-    mesh.corners().filter_map(segment).collect()
+    mesh.corners().filter_map(|corners| level_cut(corners, z_m)).collect()
 }
 
 /// The free edges of the faces that are not upright.
