@@ -148,11 +148,5 @@ pub fn printable(text: &str) -> String {
 
 /// Appends one cell, quoted where it must be and never a formula.
 pub fn push_csv_text(out: &mut String, text: &str) {
-    let text = fanlight_tables::safe_text(text);
-    // Semicolons and tabs too, since some locales' spreadsheets split on them.
-    if text.bytes().any(|byte| matches!(byte, b',' | b'"' | b'\n' | b'\r' | b';' | b'\t')) {
-        out.extend(["\"", &text.replace('"', "\"\""), "\""]);
-    } else {
-        out.push_str(&text);
-    }
+    out.push_str(&String::from_utf8_lossy(&fanlight_tables::csv_text(text.as_bytes())));
 }

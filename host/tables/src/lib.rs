@@ -14,4 +14,4 @@ mod writer;
 pub use number::Decimal;
 pub use reader::{Batch, Options, Reader, read};
 pub use time::DateOrder;
-pub use writer::{Writer, cell_text, safe_text, to_csv};
+pub use writer::{Writer, cell_text, csv_text, safe_text, to_csv};

@@ -128,7 +128,7 @@ impl<W: Write> Writer<W> {
                 match &column.values {
                     Values::Numbers(values) if values[index].is_finite() => {
                         if is_plain() || parse_plain(cell) == Some(values[index]) {
-                            cell.iter().for_each(|byte| self.bytes.push(*byte));
+                            self.bytes.extend_from_slice(cell);
                         } else {
                             push_number(&mut self.bytes, values[index]);
                         }
@@ -168,19 +168,18 @@ fn push_value(bytes: &mut Vec<u8>, column: &Column, row: usize) {
 }
 
 fn push_text(bytes: &mut Vec<u8>, text: &[u8]) {
+    bytes.extend_from_slice(&csv_text(text));
+    bytes.push(b',');
+}
+
+/// A text as one cell: quoted where it must be, and never a formula.
+pub fn csv_text(text: &[u8]) -> Cow<'_, [u8]> {
     // Semicolons and tabs are quoted too, since some spreadsheets would start a new cell there.
     let needs_quotes = text.iter().fold(false, |any, b| any | matches!(b, b',' | b'"' | b'\n' | b'\r' | b';' | b'\t'));
-    if needs_quotes {
-        bytes.push(b'"');
+    let text: Cow<[u8]> = if is_formula(text) { [b"'", text].concat().into() } else { text.into() };
+    if !needs_quotes {
+        return text;
     }
-    if is_formula(text) {
-        bytes.push(b'\'');
-    }
-    if needs_quotes {
-        text.iter().for_each(|b| bytes.extend(std::iter::repeat_n(*b, 1 + usize::from(*b == b'"'))));
-        bytes.push(b'"');
-    } else {
-        bytes.extend_from_slice(text);
-    }
-    bytes.push(b',');
+    let doubled = text.iter().flat_map(|b| std::iter::repeat_n(*b, 1 + usize::from(*b == b'"')));
+    [b'"'].into_iter().chain(doubled).chain([b'"']).collect()
 }
