@@ -1,7 +1,7 @@
 //! Reads models, weather, sensors and settings from files.
 //!
 //! Every `read_` function names the file in its errors and returns the file's record for the result's provenance.
-//! Each has a `parse_` twin for bytes that are already in memory.
+//! A `parse_` function takes bytes that are already in memory.
 
 mod config;
 mod draft;
@@ -18,7 +18,7 @@ mod weather;
 
 pub use config::{parse_config, read_config, read_toml};
 pub use layers::Layer;
-pub use model::{Survey, apply_config, parse_model, read_model, read_models, survey_models};
+pub use model::{Survey, apply_config, read_models, survey_models};
 pub use sensors::{parse_sensors, read_sensors};
 pub use summary::{ModelSummary, RoomSummary, SurfaceGroup, WeatherSummary};
 pub use weather::{distance_warning, is_weather, parse_weather, read_weather};

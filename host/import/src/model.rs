@@ -1,6 +1,6 @@
 //! From model files to one scene.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Error, Result, bail};
 use fanlight_prepare::bounds::Bounds;
@@ -19,34 +19,14 @@ pub struct Survey {
     pub obstacle: Option<String>,
 }
 
-impl Survey {
-    fn usable(mut self) -> Result<Self> {
-        let names: Vec<&str> = self.inputs.iter().map(|input| input.file_name.as_str()).collect();
-        match self.obstacle.take() {
-            Some(obstacle) if names.is_empty() => bail!(obstacle),
-            Some(obstacle) => bail!("cannot analyse {}: {obstacle}", names.join(" and ")),
-            None => Ok(self),
-        }
-    }
-}
-
-/// One file as it stands: IFC, 3dm, HBJSON or scene JSON.
-pub fn read_model(path: &Path) -> Result<(Scene, InputRecord)> {
-    let (scene, mut inputs) = read_models(&[path.into()], &Config::default())?;
-    Ok((scene, inputs.remove(0)))
-}
-
-/// Several files as one scene, with the config applied.
+/// IFC, 3dm, HBJSON or scene JSON files as one scene, with the config applied.
 pub fn read_models(paths: &[PathBuf], config: &Config) -> Result<(Scene, Vec<InputRecord>)> {
-    let survey = survey_models(paths, config)?.usable()?;
-    Ok((survey.scene, survey.inputs))
-}
-
-/// A model file's bytes, with the config applied. The format is told by the content.
-pub fn parse_model(bytes: &[u8], config: &Config) -> Result<Scene> {
-    let scene = settle(parse(bytes)?, config)?.usable()?.scene;
-    rules::check_materials(&scene, config)?;
-    Ok(scene)
+    let Survey { scene, inputs, obstacle, .. } = survey_models(paths, config)?;
+    if let Some(obstacle) = obstacle {
+        let names: Vec<&str> = inputs.iter().map(|input| input.file_name.as_str()).collect();
+        bail!("cannot analyse {}: {obstacle}", names.join(" and "));
+    }
+    Ok((scene, inputs))
 }
 
 /// Applies the config's rules, materials, rooms, north, transmittance and ground to a scene that came from memory.

@@ -19,7 +19,8 @@ use anyhow::Result;
 use fanlight_schemas::{Analysis, Scene};
 
 pub use chart::day_by_hour;
-pub use data::{json, rooms_csv, sensors_csv};
+pub use data::json;
+use data::{rooms_csv, sensors_csv};
 pub use fanlight_prepare::names::room_label;
 pub use html::material_listing;
 pub use listing::{Cell, Listing, Tone, printable, push_csv_text};

@@ -81,10 +81,6 @@ impl<'a> Reader<'a> {
         &self.name
     }
 
-    pub fn column_names(&self) -> &[String] {
-        &self.layout.names
-    }
-
     /// `None` after the last row.
     pub fn next_batch(&mut self) -> Result<Option<Batch>> {
         let batch = self.next_records().and_then(|records| self.convert(records)).with_context(|| self.name.clone())?;

@@ -1,9 +1,9 @@
-use fanlight_import::{parse_config, parse_model, read_models};
+use fanlight_import::{parse_config, read_models};
 use fanlight_schemas::{Config, Material, Mesh, Role, Scene};
 use proptest::prelude::*;
 
 use crate::hbjson::{mesh, model};
-use crate::{as_windows_saves, assert_refused, damaged, seeded};
+use crate::{as_windows_saves, assert_refused, damaged, read_model, seeded};
 
 const STUDY: &str = r#"
 north_deg = 30
@@ -25,7 +25,7 @@ leave_out = ["B?ck"]
 "#;
 
 fn configured(config: &str) -> anyhow::Result<Scene> {
-    parse_model(model().to_string().as_bytes(), &parse_config(config.as_bytes())?)
+    read_model(model().to_string().as_bytes(), &parse_config(config.as_bytes())?)
 }
 
 #[test]
@@ -42,7 +42,7 @@ fn rules_beat_whole_roles_which_beat_the_model() {
 #[test]
 fn the_transmittance_flag_beats_rules() {
     let config = Config { transmittance: Some(0.7), ..parse_config(STUDY.as_bytes()).unwrap() };
-    let scene = parse_model(model().to_string().as_bytes(), &config).unwrap();
+    let scene = read_model(model().to_string().as_bytes(), &config).unwrap();
     assert_eq!(mesh(&scene, "window").material, Some(Material::Glass { transmittance: 0.7 }));
 }
 

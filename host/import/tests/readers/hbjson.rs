@@ -1,9 +1,8 @@
-use fanlight_import::parse_model;
 use fanlight_schemas::{Config, Material, Mesh, Point, Scene};
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
-use crate::{assert_refused, damaged, seeded};
+use crate::{assert_refused, damaged, read_model, seeded};
 
 fn polygon(id: &str, boundary: [Point; 4]) -> Value {
     json!({"identifier": id, "geometry": {"boundary": boundary}, "properties": {"radiance": null}})
@@ -49,7 +48,7 @@ pub fn model() -> Value {
 }
 
 fn read(model: &Value) -> anyhow::Result<Scene> {
-    parse_model(model.to_string().as_bytes(), &Config::default())
+    read_model(model.to_string().as_bytes(), &Config::default())
 }
 
 pub fn mesh<'a>(scene: &'a Scene, id: &str) -> &'a Mesh {
@@ -71,7 +70,7 @@ fn defaults_are_honeybees_and_adjacent_apertures_are_one_pane() {
     }
     assert!(scene.meshes.iter().all(|mesh| mesh.id != "b" && mesh.id != "back_south"));
     assert_eq!(scene.rooms.iter().map(|room| (room.area_m2(), room.height_m)).collect::<Vec<_>>(), [(20.0, 3.0); 2]);
-    assert_eq!(parse_model(&serde_json::to_vec(&scene).unwrap(), &Config::default()).unwrap(), scene);
+    assert_eq!(read_model(&serde_json::to_vec(&scene).unwrap(), &Config::default()).unwrap(), scene);
 }
 
 #[test]
@@ -115,7 +114,7 @@ fn grids_keep_their_order_in_metres() {
 
 #[test]
 fn bad_files_name_their_cause() {
-    let parse = |text: &str| parse_model(text.as_bytes(), &Config::default());
+    let parse = |text: &str| read_model(text.as_bytes(), &Config::default());
     assert_refused(parse(""), "empty");
     assert_refused(parse("solid cube"), "not a model");
     assert_refused(parse(&model().to_string()[..900]), "truncated");
@@ -150,7 +149,7 @@ proptest! {
 
     #[test]
     fn damaged_files_are_refused_or_valid(bytes in damaged(model().to_string())) {
-        if let Ok(scene) = parse_model(&bytes, &Config::default()) {
+        if let Ok(scene) = read_model(&bytes, &Config::default()) {
             prop_assert_eq!(scene.validate(), Ok(()));
         }
     }

@@ -5,6 +5,7 @@ mod hbjson;
 mod sensors;
 mod weather;
 
+use fanlight_schemas::{Config, Scene};
 use proptest::prelude::*;
 use proptest::sample::Index;
 
@@ -21,6 +22,12 @@ fn damaged(text: String) -> impl Strategy<Value = Vec<u8>> {
         changes.iter().for_each(|(at, byte)| *at.get_mut(&mut bytes) = *byte);
         bytes
     })
+}
+
+fn read_model(bytes: &[u8], config: &Config) -> anyhow::Result<Scene> {
+    let file = tempfile::NamedTempFile::new()?;
+    std::fs::write(&file, bytes)?;
+    Ok(fanlight_import::read_models(&[file.path().into()], config)?.0)
 }
 
 /// The ways that Windows programs save a text.
