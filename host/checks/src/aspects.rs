@@ -1,13 +1,12 @@
 //! Sunlight, view out and glare for a standard that asks for them.
 
-use std::sync::Mutex;
-
 use anyhow::Result;
 use fanlight_schemas::Schedule;
 use fanlight_sdk::{Light, Sensor, Study};
 use fanlight_session::{Monitor, Solver};
 use fanlight_sky::Sky;
 use glam::{DVec2, DVec3};
+use parking_lot::Mutex;
 
 use crate::LitFrom;
 use crate::calendar::reached_by;
@@ -118,7 +117,7 @@ pub fn glare(
                 let dgp = f64::from(reached_by(&mut dgps, usage.len() * GLARE_HOURS_PERCENT / 100 + 1));
                 let scales = Point::new(0.0, errors.next().copied().unwrap_or_default().into()).scales;
                 let range = scales.map(|scale| (dgp + (dgp - DARK_DGP).max(0.0) * (scale - 1.0)).min(1.0));
-                let mut worst = worst.lock().expect("comparing cannot panic");
+                let mut worst = worst.lock();
                 if let Some((_, known)) =
                     worst.iter_mut().find(|(place, _)| *place as u32 == sensors[sensor as usize].room)
                 {
@@ -129,5 +128,5 @@ pub fn glare(
         Ok(())
     };
     solver.light(&study, monitor, &take)?;
-    Ok(worst.into_inner().expect("comparing cannot panic"))
+    Ok(worst.into_inner())
 }

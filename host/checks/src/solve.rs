@@ -1,13 +1,13 @@
 //! Runs the plugin on a few storeys at a time, and turns its light into each room's figures.
 
 use std::collections::BTreeMap;
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use anyhow::{Result, ensure};
 use fanlight_schemas::{Analysis, HOURS_IN_YEAR, PluginRecord};
 use fanlight_sdk::{Light, NONE, Study, abi};
 use fanlight_session::{Cancelled, Choice, Monitor, REFERENCE_PLUGIN, Solver};
+use parking_lot::Mutex;
 use rayon::prelude::*;
 
 use crate::aspects;
@@ -76,10 +76,6 @@ impl Monitor for Part<'_> {
     fn is_cancelled(&self) -> bool {
         self.whole.is_cancelled()
     }
-}
-
-fn own(solver: &mut Mutex<Solver>) -> &mut Solver {
-    solver.get_mut().expect("it is never locked")
 }
 
 impl<'a> Run<'a> {
@@ -171,12 +167,12 @@ impl<'a> Run<'a> {
         let blocks = Mutex::new(vec![]);
         let keep = |light: Light| {
             let factors = fanlight_metrics::daylight_factors(&light, study.conditions.ground_reflectance);
-            blocks.lock().expect("pushing cannot panic").push((light, factors));
+            blocks.lock().push((light, factors));
             Ok(())
         };
         let part = Part { whole: self.monitor, shown: &self.progress, from, to };
-        let remarks = own(&mut self.solvers[plugin]).light(&study, &part, &keep)?;
-        let blocks = blocks.into_inner().expect("pushing cannot panic");
+        let remarks = self.solvers[plugin].get_mut().light(&study, &part, &keep)?;
+        let blocks = blocks.into_inner();
         let mut lit = vec![];
         for (block, factors) in &blocks {
             let of = |(position, sensor): (usize, &u32)| {
@@ -218,7 +214,7 @@ impl<'a> Run<'a> {
         self.warnings.extend(remarks.warnings);
         if self.plugins[plugin].physical {
             let part = Part { from: to, ..part };
-            for (place, dgp) in aspects::glare(setup, places, own(&mut self.solvers[plugin]), error_scale, &part)? {
+            for (place, dgp) in aspects::glare(setup, places, self.solvers[plugin].get_mut(), error_scale, &part)? {
                 self.rooms[place].figures.insert("dgp".into(), dgp);
             }
         }

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::io::{BufRead, Write};
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
 
 use anyhow::{Context, Result, ensure};
+use parking_lot::Mutex;
 use serde_json::json;
 
-use crate::runner::{Done, Job, lock};
+use crate::runner::{Done, Job};
 use crate::score::Score;
 use crate::{Local, Runner, Sweep};
 
@@ -57,5 +57,5 @@ pub fn serve(sweep: &Sweep, input: impl BufRead, output: impl Write + Send) -> R
         "this worker has another version of Fanlight or of the plugin, or an input changed during the sweep"
     );
     let output = Mutex::new(output);
-    Local::new(sweep).solve(&jobs, &|key, score| Ok(writeln!(lock(&output), "{}", json!([key, score]))?))
+    Local::new(sweep).solve(&jobs, &|key, score| Ok(writeln!(output.lock(), "{}", json!([key, score]))?))
 }

@@ -2,12 +2,13 @@
 
 use std::collections::HashMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Result, anyhow, ensure};
 use fanlight_session::{Case, Solver};
 use fanlight_sky::{Ground, Sky};
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
 use crate::Sweep;
@@ -61,10 +62,10 @@ impl<'a> Local<'a> {
         if case.design.weather.is_some() {
             self.put_under_sky(&mut case, model.climate(&job.variant))?;
         }
-        let idle = lock(&self.idle)[job.stage as usize].pop();
+        let idle = self.idle.lock()[job.stage as usize].pop();
         let mut solver = idle.map_or_else(|| Solver::start(&self.sweep.choice(job.stage)), Ok)?;
         let outcome = solver.analyze(&case, &())?;
-        lock(&self.idle)[job.stage as usize].push(solver);
+        self.idle.lock()[job.stage as usize].push(solver);
         let score = Score::of(&outcome);
         let note = outcome.analysis.rooms.iter().find_map(|room| room.note.as_deref()).unwrap_or_default();
         ensure!(!score.plugin.is_empty(), "none of its rooms has a result; {note}");
@@ -77,13 +78,13 @@ impl<'a> Local<'a> {
     fn put_under_sky(&self, case: &mut Case, climate: usize) -> Result<()> {
         let ground = Ground::from(case.study.conditions);
         let key = (climate, ground.north_deg.to_bits(), ground.reflectance.to_bits());
-        let known = lock(&self.skies).get(&key).cloned();
+        let known = self.skies.lock().get(&key).cloned();
         if let Some(sky) = known {
             case.set_sky(sky);
             return Ok(());
         }
         case.set_hours(&case.design.config.schedule.unwrap_or_default().hours_of_year())?;
-        let mut skies = lock(&self.skies);
+        let mut skies = self.skies.lock();
         if skies.len() >= MOST_SKIES {
             skies.clear();
         }
@@ -106,8 +107,4 @@ impl Runner for Local<'_> {
         };
         rayon::broadcast(work).into_iter().collect()
     }
-}
-
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -2,19 +2,19 @@
 
 use std::collections::HashSet;
 use std::path::Path;
-use std::sync::Mutex;
 
 use anyhow::{Context, Result, bail, ensure};
 use fanlight_loader::Plugin;
 use fanlight_schemas::PluginRecord;
 use fanlight_session::{Cancelled, Case, Choice, Monitor, Solver};
+use parking_lot::Mutex;
 
 use crate::findings::{Findings, Row, pareto_front, ranked};
 use crate::genetic::Search;
 use crate::journal::Journal;
 use crate::model::Model;
 use crate::parameter::{Axis, Variant, grid, sobol, variant_at};
-use crate::runner::{Job, Stage, lock};
+use crate::runner::{Job, Stage};
 use crate::score::Score;
 use crate::spec::{MAX_DESIGNS, Method};
 use crate::{Runner, Spec};
@@ -125,7 +125,7 @@ impl Run<'_> {
         if !missing.is_empty() {
             let (shared, monitor) = (Mutex::new((&mut self.journal, done)), self.monitor);
             self.runner.solve(&missing, &|key, score| {
-                let (journal, done) = &mut *lock(&shared);
+                let (journal, done) = &mut *shared.lock();
                 journal.put(key, score)?;
                 **done += 1;
                 monitor.progress((**done as f32 / *expected as f32).min(1.0));
