@@ -14,7 +14,8 @@ use crate::figures::Kind;
 use crate::judge::{Figures, Range};
 use crate::openings::{Pane, floor_m};
 use crate::outlook::{EYE_HEIGHT_M, reference_suns, spread_out};
-use crate::setup::{Place, Setup};
+use crate::places::Place;
+use crate::setup::Setup;
 use crate::standards::GLARE_HOURS_PERCENT;
 use crate::tally::Point;
 

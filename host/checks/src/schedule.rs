@@ -80,13 +80,22 @@ pub fn match_rooms<'a>(
     for row in schedule {
         ensure!(rows.insert(row.room.as_str(), row).is_none(), "the room schedule has room {:?} twice", row.room);
     }
-    // An id that looks like a formula was written with a guard, which a spreadsheet may or may not keep.
-    let take = |room: &Room| rows.remove(room.id.as_str()).or_else(|| rows.remove(&*safe_text(&room.id)));
-    let matched: Vec<_> = rooms.iter().map(take).collect();
+    let matched: Vec<_> = rooms.iter().map(|room| take_row(&mut rows, room)).collect();
     let Some(example) = rows.keys().min() else { return Ok((matched, None)) };
     let message = format!("{} rooms of the room schedule, such as {example:?}, are not in the model", rows.len());
     ensure!(rows.len() < schedule.len(), "{message}, and none is: was it made for another model?");
     Ok((matched, Some(message)))
+}
+
+/// Each room's use. Unlike [`match_rooms`] it refuses nothing, since grids without a room are not known yet.
+pub fn uses(rooms: &[Room], schedule: &[ScheduledRoom]) -> Vec<Use> {
+    let mut rows = schedule.iter().map(|row| (row.room.as_str(), row)).collect();
+    rooms.iter().map(|room| Subject::new(room, take_row(&mut rows, room)).room_use).collect()
+}
+
+/// An id that looks like a formula was written with a guard, which a spreadsheet may or may not keep.
+fn take_row<'a>(rows: &mut FxHashMap<&str, &'a ScheduledRoom>, room: &Room) -> Option<&'a ScheduledRoom> {
+    rows.remove(room.id.as_str()).or_else(|| rows.remove(&*safe_text(&room.id)))
 }
 
 impl Subject {

@@ -9,7 +9,7 @@ use fanlight_schemas::{Analysis, Column, Provenance, RoomResult, Table};
 
 use crate::calendar::Period;
 use crate::figures::LIGHTING;
-use crate::judge::{Judged, PASSING_AREA, Pool, Route, Standing};
+use crate::judge::{Judged, PASSING_AREA, Route, Standing};
 use crate::setup::Setup;
 use crate::solve::Run;
 use crate::standards::ASE_PERCENT;
@@ -19,13 +19,13 @@ use crate::{Check, Checked, Definition, RoomCheck, RouteKind, RouteResult, Statu
 const DARK_DF_PERCENT: f64 = 0.01;
 
 pub struct Verdict<'a> {
-    setup: &'a Setup<'a>,
-    run: &'a Run<'a>,
+    pub setup: &'a Setup<'a>,
+    pub run: &'a Run<'a>,
     /// The building on each route that applies to any room.
-    routes: Vec<Option<Standing>>,
+    pub routes: Vec<Option<Standing>>,
     /// The route of the method that decides.
     method: usize,
-    overall: Standing,
+    pub overall: Standing,
 }
 
 impl<'a> Verdict<'a> {
@@ -56,37 +56,16 @@ impl<'a> Verdict<'a> {
         Ok(Self { setup, run, routes, method, overall })
     }
 
-    fn judged(&self, place: usize) -> Judged<'a> {
+    pub fn judged(&self, place: usize) -> Judged<'a> {
         (&self.setup.places[place].subject, &self.run.rooms[place].figures)
     }
 
     /// By the routes that decide.
-    fn room(&self, place: usize) -> Option<Standing> {
+    pub fn room(&self, place: usize) -> Option<Standing> {
         let deciding = std::iter::once(&self.method).chain(&self.setup.goal.required);
         deciding
             .filter_map(|route| self.setup.rules.routes[*route].room(self.judged(place), self.setup.goal.rank))
             .reduce(Standing::and)
-    }
-
-    /// The places to solve again. The first round takes all whose status is in doubt, and then those whose level is;
-    /// the second only those that could settle the building. Beyond the first of these, a round takes at most a
-    /// quarter of the sensors.
-    pub fn to_refine(&self, is_first_round: bool) -> Vec<usize> {
-        let size = |place: usize| self.setup.places[place].weights.len();
-        let allowed = self.setup.assessed().map(size).sum::<usize>() / 4;
-        let mut places = self.unsure_rooms(!is_first_round);
-        let mut taken: usize = places.iter().copied().map(size).sum();
-        if !is_first_round {
-            return if taken <= allowed { places } else { vec![] };
-        }
-        for place in self.setup.assessed().filter(|place| self.run.is_physical(*place)) {
-            let is_in_doubt = self.room(place).is_some_and(|room| room.doubt().is_some());
-            if is_in_doubt && taken + size(place) <= allowed && !places.contains(&place) {
-                taken += size(place);
-                places.push(place);
-            }
-        }
-        places
     }
 
     /// Says which levels sampling error leaves open, unless it is the target that is.
@@ -94,25 +73,6 @@ impl<'a> Verdict<'a> {
         let ranks = standing.doubt().filter(|_| standing.status() != Status::Borderline)?;
         let [low, high] = ranks.map(|rank| self.setup.rules.level(rank).unwrap_or("none".into()));
         Some(format!("level is borderline between {low} and {high}"))
-    }
-
-    fn unsure_rooms(&self, for_verdict: bool) -> Vec<usize> {
-        let is_open = self.overall.status() == Status::Borderline;
-        let is_unsure = |place: &usize| {
-            let sways = |index: &usize| {
-                let route = &self.setup.rules.routes[*index];
-                let is_route_open =
-                    self.routes[*index].as_ref().is_some_and(|building| building.status() == Status::Borderline);
-                is_route_open
-                    && route.room(self.judged(*place), self.setup.goal.rank).is_some_and(|room| match route.pool {
-                        Pool::Mean => room.findings.iter().any(|finding| finding.low < finding.high),
-                        _ => room.status() == Status::Borderline,
-                    })
-            };
-            let is_borderline = self.room(*place).is_some_and(|room| room.status() == Status::Borderline);
-            is_borderline && (is_open || !for_verdict) || is_open && self.setup.goal.methods.iter().any(sways)
-        };
-        self.setup.assessed().filter(|place| self.run.is_physical(*place)).filter(is_unsure).collect()
     }
 
     pub fn checked(&self, refined: &[usize]) -> Checked {

@@ -1,32 +1,32 @@
 //! A false-colour plan of each storey, as SVG.
 
 mod cells;
+mod marks;
 mod section;
+mod storeys;
 
 use std::collections::BTreeMap;
 
 use fanlight_prepare::bounds::Bounds;
-use fanlight_schemas::{Analysis, Mesh, Room, RoomResult, Scene};
+use fanlight_schemas::{Analysis, Mesh, Room, Scene};
 use glam::{DAffine2, DVec2, DVec3};
 use maud::{Markup, PreEscaped, html};
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 
+use crate::Scale;
 use crate::listing::printable;
-use crate::number::{grouped, trimmed};
-use crate::scale::round_step;
-use crate::{Metric, Scale, room_label};
+use crate::number::trimmed;
 use cells::Cells;
 pub use cells::sensor_quads;
+use marks::{Label, linework};
 use section::{Section, push_line};
+use storeys::{Part, by_storey};
 
 const WIDTH: f64 = 900.0;
 const TALLEST: f64 = 760.0;
 const FOOTER: f64 = 62.0;
 /// Just off a round height, where many faces begin or end.
 const CUT_ABOVE_FLOOR_M: f64 = 1.203;
-/// Floors that differ by more than this are on different storeys, whatever the model calls them.
-const STOREY_STEP_M: f64 = 1.9;
 
 /// The storeys that have sensors, from the lowest up. Making them cuts the walls once; drawing a metric is then cheap.
 pub struct Plans<'a> {
@@ -43,19 +43,6 @@ struct Storey {
     /// Walls, windows, the north arrow and the scale bar.
     linework: Markup,
     labels: Vec<Label>,
-}
-
-struct Label {
-    room: usize,
-    at: DVec2,
-    room_size: DVec2,
-}
-
-/// A room and its sensors, or the sensors at one height that have no room.
-struct Part {
-    room: Option<usize>,
-    floor_m: f64,
-    sensors: Vec<usize>,
 }
 
 impl<'a> Plans<'a> {
@@ -164,55 +151,6 @@ fn bounds(points: impl Iterator<Item = DVec2>) -> [DVec2; 2] {
     points.fold([DVec2::MAX, DVec2::MIN], |[low, high], point| [low.min(point), high.max(point)])
 }
 
-fn by_storey(analysis: &Analysis) -> Vec<(String, Vec<Part>)> {
-    let rooms = analysis.rooms.iter().map(|result| &result.room).enumerate();
-    let index_of: FxHashMap<&str, usize> = rooms.clone().map(|(index, room)| (room.id.as_str(), index)).collect();
-    let lowest = |room| corners(room).map(|point| point[2]).fold(f64::NAN, f64::min);
-    let mut parts: Vec<Part> =
-        rooms.map(|(index, room)| Part { room: Some(index), floor_m: lowest(room), sensors: vec![] }).collect();
-    let mut roomless = FxHashMap::default();
-    for (index, sensor) in analysis.sensors.iter().enumerate().filter(|(_, sensor)| !sensor.buried) {
-        let floor_m = sensor.position_m[2] - 0.85;
-        let part = index_of.get(sensor.room.as_str()).copied().unwrap_or_else(|| {
-            *roomless.entry((floor_m * 2.0).round() as i64).or_insert_with(|| {
-                parts.push(Part { room: None, floor_m, sensors: vec![] });
-                parts.len() - 1
-            })
-        });
-        parts[part].sensors.push(index);
-        if parts[part].floor_m.is_nan() {
-            parts[part].floor_m = floor_m;
-        }
-    }
-    parts.retain(|part| !part.floor_m.is_nan());
-    parts.sort_by(|a, b| a.floor_m.total_cmp(&b.floor_m));
-    // Those without a named storey come last, to join one at their height.
-    let storey_of = |part: &Part| analysis.rooms[part.room?].room.storey.as_deref().filter(|name| !name.is_empty());
-    parts.sort_by_key(|part| storey_of(part).is_none());
-    let mut storeys: Vec<(Option<&str>, Vec<Part>)> = vec![];
-    for part in parts {
-        let name = storey_of(&part);
-        let level = |parts: &[Part]| (parts[0].floor_m - part.floor_m).abs() < STOREY_STEP_M;
-        match storeys.iter_mut().find(|(known, parts)| level(parts) && (name.is_none() || name == *known)) {
-            Some((_, parts)) => parts.push(part),
-            None => storeys.push((name, vec![part])),
-        }
-    }
-    storeys.retain(|(_, parts)| parts.iter().any(|part| !part.sensors.is_empty()));
-    storeys.sort_by(|a, b| a.1[0].floor_m.total_cmp(&b.1[0].floor_m));
-    let names: Vec<_> = storeys.iter().map(|(name, _)| *name).collect();
-    let named = storeys.into_iter().map(|(name, parts)| {
-        let level = format!("at {} m", trimmed(parts[0].floor_m, 2));
-        let name = match name {
-            None => format!("Floor {level}"),
-            Some(text) if names.iter().filter(|other| **other == name).count() > 1 => format!("{text}, {level}"),
-            Some(text) => text.into(),
-        };
-        (name, parts)
-    });
-    named.collect()
-}
-
 impl Storey {
     fn new(name: String, parts: &[Part], meshes: &[(&Mesh, Bounds)], analysis: &Analysis) -> Self {
         let rooms = || parts.iter().filter_map(|part| Some((part, part.room?, &analysis.rooms[part.room?].room)));
@@ -256,74 +194,5 @@ impl Storey {
         let section = Section::new(meshes, floor_m + CUT_ABOVE_FLOOR_M, floor_m..top_m, [low, high], &to_page);
         let linework = linework(&section, height, per_m, analysis.provenance.north_deg);
         Self { name, height, floors, cells: cells.collect(), linework, labels: labels.collect() }
-    }
-}
-
-fn linework(section: &Section, height: f64, per_m: f64, north_deg: f64) -> Markup {
-    let bar_m = round_step(150.0 / per_m);
-    let bar = bar_m * per_m;
-    let pen = |width: f64| trimmed(width * (per_m / 30.0).clamp(0.5, 1.3), 2);
-    let north = DVec2::from_angle(-north_deg.to_radians()).rotate(DVec2::NEG_Y) * 23.0;
-    html! {
-        // A nested viewport cuts off what runs out of the plan.
-        svg width=(WIDTH) height=(height) fill="none" stroke-linejoin="round" {
-            path d=(PreEscaped(&section.light_lines)) stroke="#8792a0" stroke-width=(pen(0.9)) {}
-            path.walls d=(PreEscaped(&section.solid)) fill="#39424e" stroke="#39424e" stroke-width=".5" {}
-            path.walls d=(PreEscaped(&section.lines)) stroke="#39424e" stroke-width=(pen(2.0)) stroke-linecap="square" {}
-            path.windows d=(PreEscaped(&section.glazing)) stroke="#18a5e6" stroke-width=(pen(4.0)) {}
-            path.windows d=(PreEscaped(&section.glazing_beyond)) stroke="#18a5e6" stroke-width=(pen(2.0))
-                stroke-dasharray="5 3" {}
-        }
-        g transform={ "translate(0 " (height + 10.0) ")" } font-size="11" fill="#1c2530" {
-            @if !section.glazing.is_empty() {
-                path d="M462 17h22" stroke="#18a5e6" stroke-width="4" {}
-                text x="490" y="21" { "Glazing" }
-            }
-            @if !section.glazing_beyond.is_empty() {
-                path d="M462 35h22" stroke="#18a5e6" stroke-width="2" stroke-dasharray="5 3" {}
-                text x="490" y="39" { "Glazing above or below" }
-            }
-            g.scale-bar transform={ "translate(" (trimmed(810.0 - bar, 1)) " 0)" } text-anchor="middle" {
-                rect y="22" width=(trimmed(bar, 1)) height="6" fill="#fff" stroke="#1c2530" stroke-width=".8" {}
-                rect y="22" width=(trimmed(bar / 2.0, 1)) height="6" {}
-                text y="43" { "0" }
-                text x=(trimmed(bar, 1)) y="43" { (trimmed(bar_m, 2)) " m" }
-            }
-            g.north transform="translate(866 22)" {
-                circle r="14" fill="none" stroke="#1c2530" stroke-width=".8" {}
-                path d="M0-14 6 9 0 5-6 9z" transform={ "rotate(" (trimmed(-north_deg, 2)) ")" } {}
-                text x=(trimmed(north.x, 1)) y=(trimmed(north.y + 4.0, 1)) text-anchor="middle" font-weight="700" { "N" }
-            }
-        }
-    }
-}
-
-impl Label {
-    /// The room's name, or where that does not fit its number in the tables, and its mean.
-    fn draw(&self, result: &RoomResult, metric: &str) -> Markup {
-        let Metric { unit, decimals, .. } = Metric::named(metric);
-        let size = if self.room_size.min_element() < 45.0 { 8.0 } else { 11.0 };
-        let fits = ((self.room_size.x - 10.0) / (0.56 * size)) as usize;
-        let name = printable(room_label(&result.room));
-        let first = match name.chars().count() <= fits {
-            true => name.clone(),
-            false if fits >= 12 => format!("#{} {name}", self.room + 1).chars().take(fits - 1).chain(['…']).collect(),
-            false => format!("#{}", self.room + 1),
-        };
-        let mean = result.metrics.get(metric).map(|mean| format!("{} {unit}", grouped(*mean, decimals)));
-        let second = mean.as_ref().filter(|mean| mean.len() <= fits && self.room_size.y > 3.5 * size);
-        let letters = first.chars().count().max(second.map_or(0, String::len));
-        let lines = if second.is_some() { 2.0 } else { 1.0 };
-        let plate = DVec2::new(letters as f64 * 0.56 * size + 6.0, lines * 1.2 * size + 3.0);
-        let [x, y] = (-plate / 2.0).to_array();
-        html! {
-            g transform={ "translate(" (trimmed(self.at.x, 0)) " " (trimmed(self.at.y, 0)) ")" } font-size=(size) {
-                title { (name) @if let Some(mean) = &mean { ": " (mean) } }
-                rect x=(trimmed(x, 0)) y=(trimmed(y, 0)) width=(trimmed(plate.x, 0)) height=(trimmed(plate.y, 0))
-                    rx="3" fill="#fff" opacity=".86" {}
-                text y=(trimmed(y + 1.1 * size, 1)) { (first) }
-                @if let Some(second) = second { text y=(trimmed(y + 2.3 * size, 1)) font-weight="600" { (second) } }
-            }
-        }
     }
 }
