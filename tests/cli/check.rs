@@ -171,6 +171,16 @@ fn an_open_plan_room_has_the_view_of_the_room_before_it() {
 }
 
 #[test]
+fn a_home_is_known_by_rooms_that_are_found_from_its_floors() {
+    let mut scene = building(&[("", 3.0), ("", 3.0)]);
+    scene["rooms"] = json!([]);
+    (scene["meshes"][0]["name"], scene["meshes"][10]["name"]) = ("Living room".into(), "Bedroom".into());
+    let answer = answer(&workspace(&scene), "breeam", &[]);
+    assert_eq!(answer["rooms"][0]["findings"][0]["limit"], 3450.0);
+    assert_eq!(answer["rooms"][1]["status"], "left_out");
+}
+
+#[test]
 fn a_rooflit_room_has_its_own_target_and_no_glare_figure() {
     let mut scene = building(&[("Studio", 0.05)]);
     scene["meshes"][1]["role"] = "glazing".into();

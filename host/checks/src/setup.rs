@@ -43,6 +43,8 @@ impl<'a> Setup<'a> {
     pub fn new(design: &Design, request: &'a Request) -> Result<Self> {
         let label = || design.label().to_owned();
         let mut scene = design.configured_scene().with_context(label)?;
+        // The rules go by the rooms' uses, so rooms that the model does not state are needed now.
+        fanlight_prepare::find_rooms(&mut scene);
         let uses = schedule::uses(&scene.rooms, &request.rooms);
         let mut rules = standards::rules(request, &uses);
         rules.figures.extend(Figure::lighting());
