@@ -184,7 +184,8 @@ fn a_home_is_known_by_rooms_that_are_found_from_its_floors() {
 fn a_rooflit_room_has_its_own_target_and_no_glare_figure() {
     let mut scene = building(&[("Studio", 0.05)]);
     scene["meshes"][1]["role"] = "glazing".into();
-    let answer = answer(&workspace(&scene), "en17037", &[]);
+    let answer = answer(&workspace(&scene), "en17037", &["--require", "glare"]);
+    assert_eq!(answer["warnings"], json!(["glare is required, but was not assessed for Studio"]));
     let room = &answer["rooms"][0];
     assert_eq!((&room["findings"][0]["figure"], &room["findings"][0]["limit"]), (&json!("area_300"), &json!(95.0)));
     assert_eq!((&room["level"], &room["figures"]["dgp"]), (&json!("high"), &Value::Null));

@@ -93,6 +93,11 @@ impl<'a> Verdict<'a> {
             listing("room", names(Status::NotAssessed))
                 .map(|rooms| format!("the result leaves out occupied floor area that could not be assessed: {rooms}")),
         );
+        for route in setup.goal.required.iter().map(|route| &rules.routes[*route]) {
+            let lacking = setup.assessed().filter(|place| route.room(self.judged(*place), setup.goal.rank).is_none());
+            let lacking = listing("room", lacking.map(|place| rooms[place].name.clone()));
+            warnings.extend(lacking.map(|rooms| format!("{} is required, but was not assessed for {rooms}", route.id)));
+        }
 
         let mut definitions: BTreeMap<_, _> =
             rules.figures.iter().map(|figure| (figure.name.clone(), figure.definition.clone())).collect();
