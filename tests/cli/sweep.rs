@@ -154,6 +154,13 @@ fn an_edited_model_or_another_climate_is_solved_again() {
 }
 
 #[test]
+fn a_journal_from_a_later_version_is_refused() {
+    let space = workspace("room.json", "vary.north_deg = [0]");
+    space.write("sweep-journal.jsonl", "{\"format_version\":2}\n");
+    space.run(&["sweep", "sweep.toml", "--out", "."]).fails_with(&["sweep-journal.jsonl", "version 2"]);
+}
+
+#[test]
 fn a_bad_sweep_file_is_refused_with_its_cause() {
     for (rest, words) in [
         ("", ["sweep.toml", "varies nothing"]),

@@ -40,8 +40,12 @@ impl Journal {
             let mut scores = HashMap::new();
             let (mut reader, mut line, mut is_torn) = (BufReader::new(&file), vec![], false);
             while reader.read_until(b'\n', &mut line)? > 0 {
-                // The design of a line that was cut short is solved again.
-                scores.extend(serde_json::from_slice(&line).ok().map(|entry: Entry| (entry.key, entry.score)));
+                match serde_json::from_slice::<Entry>(&line) {
+                    Ok(entry) => _ = scores.insert(entry.key, entry.score),
+                    Err(error) if error.is_data() => return Err(error).context(JOURNAL_FILE),
+                    // The design of a line that was cut short is solved again.
+                    Err(_) => {}
+                }
                 is_torn = !line.ends_with(b"\n");
                 line.clear();
             }
