@@ -61,6 +61,8 @@ const WORDS: &[(Purpose, &str)] = &[
     (Surface(Mass), "mass masses massing* baukörper* *体量*"),
     (Room, "room* zone* space* raum räume raeume ruimte* rum rom pièce* *房间* *部屋*"),
 ];
+/// Materials whose names only look like a role's. They would turn a wall into glass, or leave it out.
+const MATERIAL_WORDS: &str = "fiberglas* fibreglas* douglas glasswool glaswol* glasfaser* textil* textur*";
 /// A hidden layer with one of these is another design, not a part of this one.
 const ALTERNATIVE_WORDS: &str =
     "option* opt alt alternat* varian* version* scheme* old backup* archive* copy unused temp demo*";
@@ -78,7 +80,8 @@ fn has_any(words: &[String], patterns: &str) -> bool {
 }
 
 pub fn purpose(name: &str) -> Option<Purpose> {
-    let words = words(name);
+    let mut words = words(name);
+    words.retain(|word| !has_any(std::slice::from_ref(word), MATERIAL_WORDS));
     WORDS.iter().find(|(_, patterns)| has_any(&words, patterns)).map(|(purpose, _)| *purpose)
 }
 
@@ -165,6 +168,10 @@ mod tests {
             ("Floor 2::Layer 01", None),
             ("Layer 04", None),
             ("Winter garden", None),
+            ("Fibreglass roof", Some(Surface(Roof))),
+            ("Douglas fir ceiling", Some(Surface(Ceiling))),
+            ("Textured walls", Some(Surface(Wall))),
+            ("Textile shades", Some(Surface(Shade))),
         ];
         for (path, expected) in cases {
             assert_eq!(layer_purpose(path).map(|(purpose, _)| purpose), expected, "{path}");
