@@ -86,40 +86,22 @@ fn site(line: &str, separator: u8) -> Result<Site> {
 
 /// The leading fields of a line. A year has 300,000 fields, so the unused rest are never split.
 #[derive(Default)]
-struct Row<'a> {
-    line: &'a str,
-    /// Where each field ends, with room for what the last word of the line adds.
-    ends: [usize; 32],
-    count: usize,
-}
+struct Row<'a>(Vec<&'a str>);
 
 impl<'a> Row<'a> {
     fn split(&mut self, line: &'a str, separator: u8) {
-        const LOW_BITS: u64 = u64::from_ne_bytes([0x7f; 8]);
-        let mut count = 0;
-        for (index, chunk) in line.as_bytes().chunks(8).enumerate() {
-            let word = chunk.try_into().unwrap_or_else(|_| std::array::from_fn(|i| *chunk.get(i).unwrap_or(&0)));
-            let word = u64::from_le_bytes(word) ^ u64::from_ne_bytes([separator; 8]);
-            // The top bit of each byte that is now zero.
-            let mut found = !(((word & LOW_BITS) + LOW_BITS) | word | LOW_BITS);
-            while found != 0 {
-                self.ends[count] = index * 8 + found.trailing_zeros() as usize / 8;
-                count += 1;
-                found &= found - 1;
-            }
-            if count > column::DIFFUSE_LUX {
-                break;
-            }
-        }
-        self.ends[count] = line.len();
-        (self.line, self.count) = (line, count + 1);
+        // A spreadsheet quotes a number whose decimal comma is also the separator.
+        let mut is_quoted = false;
+        let separates = |c: char| {
+            is_quoted ^= c == '"';
+            c == char::from(separator) && !is_quoted
+        };
+        self.0.clear();
+        self.0.extend(line.split(separates).take(column::DIFFUSE_LUX + 1));
     }
 
     fn field(&self, column: usize) -> &'a str {
-        if column >= self.count {
-            return "";
-        }
-        &self.line[if column == 0 { 0 } else { self.ends[column - 1] + 1 }..self.ends[column]]
+        self.0.get(column).copied().unwrap_or_default()
     }
 
     fn number(&self, column: usize, name: &str) -> Result<f64> {
@@ -139,7 +121,7 @@ impl<'a> Row<'a> {
 
     /// The hour of the year and its light, or `None` on 29 February.
     fn record(&self) -> Result<Option<(usize, Light)>> {
-        ensure!(self.count > column::DIFFUSE, "the record is truncated: it has {} of 35 fields", self.count);
+        ensure!(self.0.len() > column::DIFFUSE, "the record is truncated: it has {} of 35 fields", self.0.len());
         let day = day_of_year(self.number(column::MONTH, "month")?, self.number(column::DAY, "day")?)?;
         let hour = self.number(column::HOUR, "hour")?;
         ensure!((1.0..=24.0).contains(&hour), "its hour is {hour}, but an EPW's hours run from 1 to 24");

@@ -71,6 +71,7 @@ fn spreadsheets_and_windows_change_nothing() {
     let forms = [
         clean.replace(',', ";").replace('.', ","),
         clean.replace(',', "\t"),
+        clean.replace(",9.5,", ",\"9,5\","),
         format!("Weather for the site,,,\n\n{}", clean.replace('\n', ",,,\n,,,,\n")),
         format!("\"{}\"", clean.trim().replace(',', "\",\"").replace('\n', "\"\n\"")),
     ];
