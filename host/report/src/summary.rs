@@ -112,6 +112,9 @@ fn definitions(analysis: &Analysis, metrics: &[&str]) -> Markup {
             "cda" => format!("As DA, with part credit for an hour below {da} lx."),
             "udi" => format!("The share of occupied hours from {} to {} lx.", limits.udi_min_lux, limits.udi_max_lux),
             "sun_hours" => format!("Occupied hours with {ase} lx or more of direct sun."),
+            "glare" => {
+                "The share of occupied hours with a simplified DGP over 0.40, for sensors that look sideways.".into()
+            }
             "mean_lux" => "The mean over occupied hours.".into(),
             _ => return None,
         })
