@@ -8,6 +8,8 @@ use glam::DVec3;
 
 use crate::file;
 
+const SEPARATORS: [char; 6] = [' ', '\t', ',', ';', '|', '"'];
+
 pub fn read_sensors(path: &Path) -> Result<(Vec<Sensor>, InputRecord)> {
     file::read(path, file::MAX_TEXT_BYTES, parse_sensors)
 }
@@ -18,11 +20,14 @@ pub fn parse_sensors(bytes: &[u8]) -> Result<Vec<Sensor>> {
     let mut width = None;
     let mut values = Vec::new();
     for (number, line) in (1..).zip(file::lines(&text)) {
-        let line = line.split('#').next().unwrap_or_default();
+        let line = without_comment(line);
         values.clear();
         values.extend(file::fields(line).map(file::number));
-        let is_heading = sensors.is_empty() && values.first() == Some(&None) && values.iter().flatten().count() < 3;
-        if values.is_empty() || is_heading {
+        if values.is_empty() {
+            continue;
+        }
+        if sensors.is_empty() && values[0].is_none() && is_heading(line) {
+            ensure!(is_in_order(line), "line {number} names the columns in another order than x y z dx dy dz");
             continue;
         }
         let (position_m, direction) = match values[..] {
@@ -38,4 +43,24 @@ pub fn parse_sensors(bytes: &[u8]) -> Result<Vec<Sensor>> {
     }
     ensure!(!sensors.is_empty(), "it has no sensors: each line should be the numbers x y z dx dy dz");
     Ok(sensors)
+}
+
+/// A spreadsheet's error, such as `#DIV/0!` or `#N/A`, is no comment: its sensor would be dropped.
+fn without_comment(line: &str) -> &str {
+    let Some((before, after)) = line.split_once('#') else { return line };
+    let word = after.split(SEPARATORS).next().unwrap_or_default();
+    let is_error = word == "N/A" || word.ends_with(['!', '?']) && !word.contains(char::is_lowercase);
+    if is_error { line } else { before }
+}
+
+/// A line with three numbers, or with a spreadsheet's error, is a sensor that went wrong.
+fn is_heading(line: &str) -> bool {
+    !line.contains('#') && line.split(SEPARATORS).filter_map(file::number).count() < 3
+}
+
+/// Whether a heading that names the columns has them in the order in which they are read.
+fn is_in_order(heading: &str) -> bool {
+    let place = |name: &str| heading.split(SEPARATORS).position(|word| word.eq_ignore_ascii_case(name));
+    let places = ["x", "y", "z", "dx", "dy", "dz"].map(place);
+    places[..3].contains(&None) || places.iter().flatten().is_sorted()
 }

@@ -31,6 +31,10 @@ fn no_sensor_is_dropped_or_guessed() {
     assert_refused(parse_sensors(b"1 2 nan 0 0 1"), "line 1");
     assert_refused(parse_sensors(b"1 2 3 0 0 0"), "no direction");
     assert_refused(parse_sensors(b"1;;3;0"), "line 1");
+    assert_refused(parse_sensors(b"about 1,2,3,0,0,1\n1,2,3,0,0,1"), "line 1");
+    assert_refused(parse_sensors(b"#DIV/0!,2,3\n1,2,3"), "line 1");
+    assert_refused(parse_sensors(b"1,2,3\n#N/A,2,3"), "line 2");
+    assert_refused(parse_sensors(b"X,Z,Y\n1,2,3"), "another order");
 }
 
 proptest! {
