@@ -54,7 +54,9 @@ fn select(rule: &Rule, number: usize, objects: &[Object]) -> Result<Vec<usize>> 
         ensure!(
             selected.iter().any(matches),
             "the config's rule {number} matches nothing: {key} = {text:?} is not among {}",
-            choices(selected.iter().map(|index| field(&objects[*index])[0]))
+            choices(
+                selected.iter().filter_map(|index| field(&objects[*index]).into_iter().find(|name| !name.is_empty()))
+            )
         );
         selected.retain(matches);
     }

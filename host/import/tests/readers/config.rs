@@ -85,6 +85,14 @@ fn several_files_make_one_scene_with_unique_ids() {
     assert_refused(read_models(&[paths[0].clone(), paths[0].clone()], &Config::default()), "give it once");
 }
 
+#[test]
+fn a_rule_that_misses_unnamed_objects_lists_their_ids() {
+    let unnamed = Mesh { name: String::new(), ..mesh(&configured("").unwrap(), "window").clone() };
+    let config = parse_config(b"[[rule]]\nname = 'door'\nrole = 'none'").unwrap();
+    let scene = Scene { meshes: vec![unnamed], ..Default::default() };
+    assert_refused(fanlight_import::apply_config(scene, &config), "not among \"window\"");
+}
+
 proptest! {
     #![proptest_config(seeded(200))]
 
