@@ -60,6 +60,11 @@ fn is_met(finding: &Finding, luck: Luck) -> bool {
     if finding.is_maximum { value <= finding.limit + SLACK } else { value >= finding.limit - SLACK }
 }
 
+/// Whether sampling error could put a figure on either side of its limit.
+pub fn is_in_doubt(finding: &Finding) -> bool {
+    is_met(finding, Luck::Best) && !is_met(finding, Luck::Worst)
+}
+
 /// The tests for one level. Ranks count from 1 along the standard's levels; 0 is below them all.
 pub struct Step {
     pub rank: usize,
@@ -127,6 +132,11 @@ impl Route {
         Some(standing)
     }
 
+    /// A room's figure beside the limit of the bonus, if there is one.
+    pub fn bonus_finding(&self, (_, figures): Judged) -> Option<Finding> {
+        self.bonus.as_ref().map(|bonus| bonus.finding(figures[&bonus.figure]))
+    }
+
     /// None if it applies to no room.
     pub fn building(&self, rooms: &[Judged], target: usize) -> Option<Standing> {
         let (rooms, ladders): (Vec<Judged>, Vec<_>) =
@@ -161,9 +171,9 @@ impl Route {
         };
         let ladder: Vec<_> = steps.iter().enumerate().map(|(index, step)| (step.rank, pooled(index, step))).collect();
         let mut standing = Standing::of(&ladder, target);
-        if let Some(bonus) = &self.bonus {
+        if let Some(bonus) = rooms.iter().map(|room| self.bonus_finding(*room)).collect::<Option<Vec<_>>>() {
             for luck in LUCKS {
-                let all_pass = rooms.iter().all(|(_, figures)| is_met(&bonus.finding(figures[&bonus.figure]), luck));
+                let all_pass = bonus.iter().all(|finding| is_met(finding, luck));
                 let rank = &mut standing.ranks[luck as usize];
                 *rank = (*rank + usize::from(all_pass)).min(steps.last()?.rank);
             }

@@ -212,7 +212,8 @@ impl<'a> Run<'a> {
             self.hourly.iter_mut().for_each(|hourly| hourly.put(setup, *place, room));
         }
         self.warnings.extend(remarks.warnings);
-        if self.plugins[plugin].physical {
+        // Refining settles statuses, and glare has no part in them unless an aspect is required.
+        if self.plugins[plugin].physical && (error_scale == 1.0 || !setup.goal.required.is_empty()) {
             let part = Part { from: to, ..part };
             for (place, dgp) in aspects::glare(setup, places, self.solvers[plugin].get_mut(), error_scale, &part)? {
                 self.rooms[place].figures.insert("dgp".into(), dgp);
