@@ -89,6 +89,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--fanlight", required=True)
     parser.add_argument("--weather", type=Path, default=examples / "greensboro.epw")
+    parser.add_argument("--transmittance", help="of all glazing, to bring a design to a limit")
     parser.add_argument("--cost-only", action="store_true")
     parser.add_argument("models", type=Path, nargs="*", default=[examples / "office.ifc"])
     options = parser.parse_args()
@@ -97,6 +98,7 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as folder:
             out = Path(folder)
             study = [model, "--weather", options.weather, "--out", out]
+            study += ["--transmittance", options.transmittance] if options.transmittance else []
             analyze, check = (
                 min(run(options.fanlight, *command, *study) for _ in range(3))
                 for command in (["analyze"], ["check", "--standard", "leed-v4.1"])
