@@ -79,6 +79,9 @@ pub fn report(scene: &Scene, analysis: &Analysis) -> String {
     let estimates = analysis.rooms.iter().filter(|room| room.is_estimate).count();
     let has_estimates =
         (0..analysis.sensors.len()).any(|sensor| analysis.plugin_of(sensor).is_some_and(|p| !p.physical));
+    // A room with only some sensors that look sideways has a plan of glare, but no mean.
+    let mut shown = room_metrics(analysis);
+    shown.extend(plans.metrics().into_iter().filter(|name| !shown.contains(name)).collect::<Vec<_>>());
     let body = html! {
         section #summary {
             @if let Some(site) = &analysis.provenance.weather { p.lead { "Climate: " (html::place(site)) } }
@@ -91,7 +94,7 @@ pub fn report(scene: &Scene, analysis: &Analysis) -> String {
         }
         @if !analysis.rooms.is_empty() { section #rooms { h2 { "Rooms" } (room_listing(analysis).html()) } }
         (html::plans(&plans, &drawn))
-        (html::assumptions(analysis, definitions(analysis, &room_metrics(analysis))))
+        (html::assumptions(analysis, definitions(analysis, &shown)))
     };
     html::page(&analysis.name, "Daylight analysis", body)
 }
