@@ -1,7 +1,5 @@
 //! A sample's rows: where each sensor is, its features, and the truth.
 
-use std::sync::{Mutex, PoisonError};
-
 use anyhow::{Context, Result};
 use fanlight_features::{LIGHT_OUTPUTS, NAMES, Prober, light_targets};
 use fanlight_generate::Dice;
@@ -10,6 +8,7 @@ use fanlight_schemas::{Column, Table};
 use fanlight_sdk::testing::Recorder;
 use fanlight_sdk::{Coefficients, Light, PATCH_COUNT};
 use fanlight_session::{Case, Choice, GLARE, Solver, measure_glare};
+use parking_lot::Mutex;
 
 use crate::recipe::Sample;
 
@@ -69,10 +68,10 @@ fn pairs(blocks: &[Light], count: usize) -> Vec<Pair> {
 fn trace(case: &Case) -> Result<(Vec<Column>, Vec<Pair>)> {
     let blocks = Mutex::new(vec![]);
     Solver::start(&Choice::default())?.light(&case.study.study(), &(), &|light| {
-        blocks.lock().unwrap_or_else(PoisonError::into_inner).push(light);
+        blocks.lock().push(light);
         Ok(())
     })?;
-    let (blocks, count) = (blocks.into_inner().unwrap_or_else(PoisonError::into_inner), case.study.sensors.len());
+    let (blocks, count) = (blocks.into_inner(), case.study.sensors.len());
     let sky = case.sky.as_ref().context("a sample has no weather")?;
     let mut metrics = vec![Metrics::default().to_array(); count];
     let mut glare = vec![f64::NAN; count];

@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 use std::path::Path;
-use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, Result, ensure};
 use fanlight_generate::shapes::{Face, Rect, add_box, empty_mesh};
@@ -14,6 +13,7 @@ use fanlight_metrics::{Metrics, measure};
 use fanlight_schemas::{Massing, Role, Scene, WindowToWallRatio};
 use fanlight_sdk::{Sensor, Study};
 use fanlight_session::{Case, Choice, Design, Monitor, Solver};
+use parking_lot::Mutex;
 use serde_json::json;
 
 use crate::Recipe;
@@ -132,7 +132,7 @@ fn trace(case: &Case, floor: &Floor, plan: &Plan) -> Result<Image> {
     let truth = Mutex::new(Image::new(TARGETS.len(), frame.width, frame.height));
     Solver::start(&Choice::default())?.light(&Study { sensors: &sensors, ..case.study.study() }, &(), &|light| {
         let measured = measure(&light, sky, &case.design.config.thresholds);
-        let mut truth = truth.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut truth = truth.lock();
         for (sensor, measured) in light.sensors.iter().zip(measured) {
             let Metrics { df, da, cda, udi, mean_lux, .. } = measured.value;
             for (plane, value) in [df, da, cda, udi, mean_lux].into_iter().enumerate() {
@@ -141,7 +141,7 @@ fn trace(case: &Case, floor: &Floor, plan: &Plan) -> Result<Image> {
         }
         Ok(())
     })?;
-    Ok(truth.into_inner().unwrap_or_else(PoisonError::into_inner))
+    Ok(truth.into_inner())
 }
 
 /// The label image with north at the top, and DA beside it. Of a floor too large for it, the middle is shown.

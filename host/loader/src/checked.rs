@@ -1,15 +1,15 @@
 //! Stands between any running plugin and its caller, and refuses answers that cannot be right.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::{Context, Result, ensure};
 use fanlight_schemas::{Table, Values};
 use fanlight_sdk::{Light, NONE, Sink, Study};
+use parking_lot::Mutex;
 
+use crate::Instance;
 use crate::folder::check_name;
-use crate::{Instance, lock};
 
 /// The columns that the host writes beside a plugin's, for sensors and for rooms.
 const HOST_COLUMNS: [&str; 12] =
@@ -69,7 +69,7 @@ impl<'a> Guard<'a> {
         check_name(name)?;
         let is_taken = self.study.is_some() && HOST_FILES.iter().any(|file| file.eq_ignore_ascii_case(name));
         ensure!(!is_taken, "the name {name:?} is that of one of the host's own files");
-        let mut sizes = lock(&self.side_outputs);
+        let mut sizes = self.side_outputs.lock();
         sizes.insert(name.into(), bytes);
         ensure!(
             sizes.len() <= MAX_SIDE_OUTPUTS && sizes.values().sum::<usize>() <= MAX_SIDE_BYTES,

@@ -13,11 +13,12 @@ pub mod store;
 pub mod worker;
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use fanlight_schemas::{Manifest, Settings, Table, Value};
 use fanlight_sdk::{FOLDER_SETTING, MODEL_SETTING, Sink, Study};
+use parking_lot::Mutex;
 
 use checked::Checked;
 use folder::{Code, Stamp};
@@ -160,11 +161,7 @@ impl Plugin {
         if worker::is_turned_off() {
             return Ok(Box::new(outside.code.entry()?.create(&settings)?));
         }
-        let spare = lock(&outside.spare).take();
+        let spare = outside.spare.lock().take();
         Ok(Box::new(WorkerInstance::new(outside.code.clone(), settings, spare)?))
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

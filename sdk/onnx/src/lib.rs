@@ -7,10 +7,11 @@ mod ops;
 
 use std::ops::Range;
 use std::path::Path;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 use graph::Graph;
+use parking_lot::Mutex;
 use tract_onnx::prelude::*;
 
 /// Rows run in batches of this size, the last one padded.
@@ -180,7 +181,7 @@ impl Model {
     }
 
     fn plan(&self, shapes: Shapes) -> Result<Arc<TypedRunnableModel>> {
-        let mut plans = self.plans.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut plans = self.plans.lock();
         if let Some((_, plan)) = plans.iter().find(|(known, _)| *known == shapes) {
             return Ok(plan.clone());
         }

@@ -1,6 +1,6 @@
 //! What the host does for a plugin.
 
-use std::sync::{Mutex, PoisonError};
+use parking_lot::Mutex;
 
 use crate::{Hit, Light, Ray, Result, Table};
 
@@ -61,14 +61,14 @@ impl dyn Host + '_ {
         self.parallel_for(count, &|index| {
             if failure.get().is_none() {
                 match self.check_cancelled().and_then(|()| job(index)) {
-                    Ok(value) => *slots[index].lock().unwrap_or_else(PoisonError::into_inner) = Some(value),
+                    Ok(value) => *slots[index].lock() = Some(value),
                     Err(error) => _ = failure.set(error),
                 }
             }
         });
         match failure.into_inner() {
             Some(error) => Err(error),
-            None => Ok(slots.into_iter().filter_map(|slot| slot.into_inner().ok().flatten()).collect()),
+            None => Ok(slots.into_iter().filter_map(Mutex::into_inner).collect()),
         }
     }
 }

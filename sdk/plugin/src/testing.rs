@@ -1,7 +1,8 @@
 //! A host for a plugin's own tests.
 
 use std::collections::BTreeMap;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use parking_lot::{Mutex, MutexGuard};
 
 use crate::{Hit, Host, Light, NONE, Ray, Result, Sink, Table};
 
@@ -25,7 +26,7 @@ pub struct Recorder(Mutex<Record>);
 
 impl Recorder {
     pub fn record(&self) -> MutexGuard<'_, Record> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.0.lock()
     }
 }
 

@@ -3,17 +3,18 @@
 use std::fs::File;
 use std::io::{BufReader, BufWriter, Write};
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
-use std::sync::{Mutex, mpsc};
+use std::sync::mpsc;
 
 use anyhow::{Context, Result};
 use fanlight_schemas::Table;
 use fanlight_sdk::{Cancelled, Light, OwnedStudy, Sink};
+use parking_lot::Mutex;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::wire::{self, GREETING, Reply, Request};
 use super::{MEMORY_MB, TICK};
+use crate::Instance;
 use crate::native::{Entry, NativeInstance};
-use crate::{Instance, lock};
 
 /// A main thread's usual stack, which C code may count on.
 const STACK_BYTES: usize = 8 << 20;
@@ -108,7 +109,7 @@ struct Link {
 
 impl Link {
     fn send(&self, reply: Reply) -> Result<()> {
-        reply.write(&mut *lock(&self.output))
+        reply.write(&mut *self.output.lock())
     }
 
     /// Reads on a thread of its own, to hear of a cancellation or of the host's end while the plugin is busy.
@@ -139,7 +140,7 @@ impl Link {
                 leave();
             }
             // While another thread writes, the host is hearing from the plugin anyway.
-            if let Ok(mut output) = self.output.try_lock()
+            if let Some(mut output) = self.output.try_lock()
                 && IS_ALIVE.swap(false, Relaxed)
             {
                 _ = Reply::Alive { progress: f32::from_bits(self.progress.load(Relaxed)) }.write(&mut *output);

@@ -3,9 +3,9 @@
 use std::any::TypeId;
 use std::collections::BTreeMap;
 use std::ffi::c_void;
-use std::sync::{Mutex, PoisonError};
 
 use abi_stable::StableAbi;
+use parking_lot::Mutex;
 
 use super::remote::RemoteHost;
 use super::{catch_panic, raw};
@@ -35,7 +35,7 @@ extern "C" fn manifest<P: Plugin>() -> FlText {
     // A static in a generic function is shared by every plugin linked into one binary.
     static TEXTS: Mutex<BTreeMap<TypeId, &'static str>> = Mutex::new(BTreeMap::new());
     let json = || catch_panic(|| Ok(serde_json::to_string(&P::manifest())?)).unwrap_or_default();
-    let mut texts = TEXTS.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut texts = TEXTS.lock();
     FlText::new(texts.entry(TypeId::of::<P>()).or_insert_with(|| json().leak()))
 }
 

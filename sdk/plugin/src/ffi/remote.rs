@@ -3,9 +3,9 @@
 use std::any::Any;
 use std::ffi::c_void;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::sync::{Mutex, PoisonError};
 
 use anyhow::Context;
+use parking_lot::Mutex;
 
 use super::raw;
 use crate::abi::{self, FlHost, FlJob, FlLightExtension, FlRaysExtension, FlRoomsExtension, FlText};
@@ -55,7 +55,7 @@ unsafe extern "C" fn run_job(context: *mut c_void, index: usize) {
     // SAFETY: `parallel_for` below passes a `Jobs` that outlives every job.
     let jobs = unsafe { &*context.cast::<Jobs>() };
     if let Err(payload) = catch_unwind(AssertUnwindSafe(|| (jobs.job)(index))) {
-        jobs.panic.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(payload);
+        jobs.panic.lock().get_or_insert(payload);
     }
 }
 
@@ -69,7 +69,7 @@ impl Host for RemoteHost<'_> {
         let context = std::ptr::from_ref(&jobs).cast_mut().cast();
         // SAFETY: see the type.
         unsafe { (self.0.parallel_for)(self.0.context, count, FlJob { context, run: run_job }) };
-        if let Some(payload) = jobs.panic.into_inner().unwrap_or_else(PoisonError::into_inner) {
+        if let Some(payload) = jobs.panic.into_inner() {
             resume_unwind(payload);
         }
     }
