@@ -10,7 +10,7 @@ use fanlight_schemas::{Analysis, Table};
 use fanlight_session::{Case, Choice, Monitor, Solver, sensors_by_room};
 
 use crate::scores::{self, Pair};
-use crate::{Recipe, build, metric_names, parts, plot};
+use crate::{Recipe, build, metric_names, parts, plot, write_whole};
 
 /// A room's scored results, and what they are called beside those of sensors.
 const ROOM_METRICS: [(&str, &str); 3] = [("da", "room_da"), ("sda", "sda"), ("ase", "ase")];
@@ -116,7 +116,7 @@ impl Evaluation {
 
     /// Writes `scores.csv` and `scores.svg`.
     pub fn write(&self, folder: &Path) -> Result<()> {
-        parts::write_whole(&folder.join("scores.svg"), plot::scatter(&self.metrics().collect::<Vec<_>>()).as_bytes())?;
-        parts::write_whole(&folder.join("scores.csv"), self.listing().csv().as_bytes())
+        write_whole(&folder.join("scores.svg"), plot::scatter(&self.metrics().collect::<Vec<_>>()).as_bytes())?;
+        write_whole(&folder.join("scores.csv"), self.listing().csv().as_bytes())
     }
 }

@@ -16,9 +16,8 @@ use fanlight_session::{Case, Choice, Design, Monitor, Solver};
 use parking_lot::Mutex;
 use serde_json::json;
 
-use crate::Recipe;
 use crate::build::each;
-use crate::parts::write_whole;
+use crate::{Recipe, write_whole};
 
 const INDEX_FILE: &str = "pairs.json";
 const SPLITS: [&str; 5] = ["train", "train", "train", "val", "test"];

@@ -1,7 +1,6 @@
 //! A dataset's Parquet files, one for each building.
 
 use std::fs::File;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -16,6 +15,8 @@ use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::types::Type;
 
+use crate::write_whole;
+
 pub fn path(folder: &Path, index: usize) -> PathBuf {
     folder.join(format!("part-{index:06}.parquet"))
 }
@@ -27,20 +28,6 @@ pub fn indices(folder: &Path) -> Vec<usize> {
     let mut indices: Vec<usize> = entries.filter_map(|entry| index(entry.file_name().to_str()?)).collect();
     indices.sort_unstable();
     indices
-}
-
-/// The file appears whole or not at all.
-pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<()> {
-    let write = || {
-        let folder = path.parent().context("it names no folder")?;
-        std::fs::create_dir_all(folder)?;
-        // Made like any other file, and not private as a temporary one would be.
-        let mut file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
-        file.write_all(bytes)?;
-        file.persist(path)?;
-        anyhow::Ok(())
-    };
-    write().with_context(|| format!("cannot write {}", path.display()))
 }
 
 /// Lengths keep double precision, since they may be survey coordinates.

@@ -9,7 +9,7 @@ use fanlight_schemas::{Config, Table, Version, Weather};
 use fanlight_session::{Case, Design, Edit, Files, REFERENCE_PLUGIN};
 use serde::{Deserialize, Serialize};
 
-use crate::sensors;
+use crate::{sensors, write_whole};
 
 const RECIPE_FILE: &str = "dataset.json";
 
@@ -88,7 +88,7 @@ impl Recipe {
     }
 
     pub(crate) fn write(&self, folder: &Path) -> Result<()> {
-        crate::parts::write_whole(&folder.join(RECIPE_FILE), &fanlight_report::json(&self.stored())?)
+        write_whole(&folder.join(RECIPE_FILE), &fanlight_report::json(&self.stored())?)
     }
 
     pub(crate) fn samples(&self) -> Samples<'_> {

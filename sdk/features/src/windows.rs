@@ -118,7 +118,7 @@ pub fn area_m2([a, b, c, d]: [Vec3; 4]) -> f32 {
 
 /// Spreads the unit square evenly over a facet.
 #[inline]
-pub fn point_on([a, b, c, d]: [Vec3; 4], place: Vec2) -> Vec3 {
+fn point_on([a, b, c, d]: [Vec3; 4], place: Vec2) -> Vec3 {
     // A trapezium's width changes linearly along it, and a triangle's starts from nothing.
     let (first, last) = (a.distance(d), b.distance(c));
     let along = place.x * (first + last)

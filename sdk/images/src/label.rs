@@ -12,14 +12,14 @@ pub const LABEL_SIDE: usize = 512;
 const DARKEST: f32 = 48.0;
 
 /// The cubes that a study's surfaces touch, as the lowest and the highest over each pixel of a frame.
-pub struct Voxels {
+struct Voxels {
     /// Counted up from the study's lowest point.
-    pub columns: Vec<Option<[u32; 2]>>,
-    pub base_z_m: f32,
+    columns: Vec<Option<[u32; 2]>>,
+    base_z_m: f32,
 }
 
 impl Voxels {
-    pub fn new(study: &Study, frame: &Frame) -> Self {
+    fn new(study: &Study, frame: &Frame) -> Self {
         let base_z_m = study.vertices_m.iter().map(|vertex| vertex[2]).fold(f32::MAX, f32::min);
         let mut columns = vec![None; frame.pixel_count()];
         for triangle in study.triangles {

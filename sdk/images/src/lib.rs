@@ -1,7 +1,7 @@
 //! What an image-to-image daylight model sees of each floor, and how its answer becomes values at sensors.
 //!
 //! A study is sorted into [`floors`]. A floor's [`Plan`] is drawn either as a [`Label`] image, flattened from
-//! [`Voxels`], or by an [`Encoder`] as [`CHANNELS`] that carry its climate too. [`predict`] does all of it for a model.
+//! voxels, or by an [`Encoder`] as [`CHANNELS`] that carry its climate too. [`predict`] does all of it for a model.
 
 mod channels;
 mod climate;
@@ -21,7 +21,7 @@ pub use channels::{CHANNELS, CHANNELS_VERSION, Encoded, Encoder, PIXEL_M};
 pub use colour::{Colour, ColourMap, Picture};
 pub use floor::{Floor, floors};
 pub use frame::Frame;
-pub use label::{Heights, LABEL_SIDE, Label, Voxels, draw_result, north_up};
+pub use label::{Heights, LABEL_SIDE, Label, draw_result, north_up};
 pub use plan::{Blend, Plan};
 pub use predict::predict;
 pub use tiles::{HALO, Image, Run};

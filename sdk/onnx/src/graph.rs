@@ -9,7 +9,7 @@ use tract_onnx::pb::attribute_proto::AttributeType;
 use tract_onnx::pb::tensor_proto::DataType;
 use tract_onnx::pb::tensor_shape_proto::dimension::Value::DimValue;
 use tract_onnx::pb::type_proto::Value::TensorType;
-use tract_onnx::pb::{AttributeProto, GraphProto, ModelProto, NodeProto, StringStringEntryProto, ValueInfoProto};
+use tract_onnx::pb::{AttributeProto, GraphProto, ModelProto, NodeProto, ValueInfoProto};
 use tract_onnx::prelude::*;
 
 /// Far above any model's row or batch, and small enough that a damaged file cannot ask for all memory.
@@ -56,7 +56,6 @@ pub struct Graph {
     /// Never empty.
     pub inputs: Vec<Input>,
     pub output_names: Vec<String>,
-    pub metadata: Vec<StringStringEntryProto>,
     pub has_forest: bool,
 }
 
@@ -86,7 +85,7 @@ impl Graph {
         let parsed = onnx.parse(&proto, folder)?;
         ensure!(parsed.unresolved_inputs.is_empty(), "nothing computes {}", parsed.unresolved_inputs.join(", "));
         let has_forest = operators.iter().any(|op| op.starts_with("TreeEnsemble"));
-        Ok(Self { model: parsed.model, inputs, output_names, has_forest, metadata: proto.metadata_props })
+        Ok(Self { model: parsed.model, inputs, output_names, has_forest })
     }
 
     /// With every size known, tract loads more models and runs them faster.

@@ -60,11 +60,6 @@ impl Model {
         Ok(Self { graph: parse().with_context(|| path.display().to_string())?, plans: Mutex::default() })
     }
 
-    /// An entry of the model's `metadata_props`.
-    pub fn metadata(&self, key: &str) -> Option<&str> {
-        self.graph.metadata.iter().find(|entry| entry.key == key).map(|entry| entry.value.as_str())
-    }
-
     /// The shape of the first input, with `None` for an axis of any length.
     pub fn input_shape(&self) -> &[Option<usize>] {
         &self.graph.inputs[0].shape

@@ -33,7 +33,7 @@ pub struct Clock {
     runs_backwards: bool,
     has_repeats: bool,
     /// The count of timestamps in an hour that the zone's clocks skipped.
-    pub skipped_count: usize,
+    skipped_count: usize,
 }
 
 impl Clock {
