@@ -1,27 +1,35 @@
-use fanlight_generate::shapes::{Face, Rect, add_box, add_quad, empty_mesh};
 use fanlight_images::{
     CHANNELS, ColourMap, Encoded, Encoder, HALO, Heights, Image, Label, PIXEL_M, Plan, floors, predict,
 };
 use fanlight_sdk::schemas::{Material, Mesh, ModelInput, ModelOutput, OnnxModel, Outline, Role, Room, Scene, Sensor};
 use fanlight_sdk::testing::Recorder;
 use fanlight_sdk::{OwnedStudy, Value};
-use glam::{DVec2, DVec3, Vec2};
+use glam::{DVec2, Vec2};
 
+fn mesh(role: Role, quads: &[[[f64; 3]; 4]]) -> Mesh {
+    let triangles = (0..quads.len() as u32).flat_map(|quad| [[0, 1, 2], [0, 2, 3]].map(|t| t.map(|v| 4 * quad + v)));
+    let vertices_m = quads.as_flattened().into();
+    Mesh { id: format!("{quads:?}"), role, vertices_m, triangles: triangles.collect(), ..Mesh::default() }
+}
+
+fn level([west, east]: [f64; 2], [south, north]: [f64; 2], z: f64) -> [[f64; 3]; 4] {
+    [[west, south, z], [east, south, z], [east, north, z], [west, north, z]]
+}
+
+/// A box, or one sheet if it has no height.
 fn block(role: Role, x: [f64; 2], y: [f64; 2], z: [f64; 2]) -> Mesh {
-    let mut mesh = empty_mesh(format!("{x:?}{y:?}{z:?}"), role, None);
-    add_box(&mut mesh, &Face::PLAN, Rect::new(x, y), z);
-    mesh
+    let [low, high] = z.map(|z| level(x, y, z));
+    let sides = [(0, 1), (1, 2), (2, 3), (3, 0)].map(|(a, b)| [low[a], low[b], high[b], high[a]]);
+    if low == high { mesh(role, &[high]) } else { mesh(role, &[&[low, high][..], &sides].concat()) }
 }
 
 fn wall(role: Role, [a, b]: [[f64; 2]; 2], [low, high]: [f64; 2]) -> Mesh {
-    let mut mesh = empty_mesh(format!("{a:?}{b:?}{low}"), role, None);
-    add_quad(&mut mesh, [(a, low), (b, low), (b, high), (a, high)].map(|([x, y], z)| DVec3::new(x, y, z)));
-    mesh
+    mesh(role, &[[(a, low), (b, low), (b, high), (a, high)].map(|([x, y], z)| [x, y, z])])
 }
 
 fn room(id: &str, x: [f64; 2], y: [f64; 2], z: f64) -> Room {
-    let boundary_m = Rect::new(x, y).corners().map(|corner| [corner.x, corner.y, z]).into();
-    Room { id: id.into(), floors: vec![Outline { boundary_m, holes_m: vec![] }], height_m: 3.0, ..Room::default() }
+    let floors = vec![Outline { boundary_m: level(x, y, z).into(), holes_m: vec![] }];
+    Room { id: id.into(), floors, height_m: 3.0, ..Room::default() }
 }
 
 fn sensor(room: &str, position_m: [f64; 3]) -> Sensor {
