@@ -6,7 +6,8 @@ use std::f64::consts::TAU;
 
 use fanlight_readings::civil;
 
-use crate::log::{Log, Series, YEAR_H, mean, median};
+use crate::log::{Log, Series, YEAR_H};
+use crate::stats::{mean, median};
 
 /// Gaps in an input up to this long are bridged by a straight line.
 const BRIDGED_H: usize = 6;

@@ -7,8 +7,9 @@ use fanlight_onnx::Model;
 use fanlight_sdk::{Host, Result, ensure};
 
 use crate::features::Features;
-use crate::log::{Log, mean};
+use crate::log::Log;
 use crate::spec::{Errors, FILE_NAME, MAX_HORIZON_H, ModelSpec, Spec};
+use crate::stats::mean;
 
 const HOURS_A_JOB: usize = 2048;
 /// Intervals follow the errors of this many hours up to a forecast's origin.
@@ -60,7 +61,6 @@ impl Trained {
     /// Where a model lacks recent readings, the one with the next longer horizon answers for it.
     pub fn forecast(&self, log: &Log, features: &Features, host: &dyn Host) -> Result<Forecasts<'_>> {
         let hour_count = log.clock_s.len();
-        let floor = |value: f64| self.spec.minimum.map_or(value, |minimum| value.max(minimum));
         let mut by_model: Vec<Vec<Estimate>> = vec![];
         for (index, (spec, model)) in self.spec.models.iter().zip(&self.models).enumerate().rev() {
             ensure!(
@@ -81,7 +81,7 @@ impl Trained {
             let mut estimates = by_model.first().cloned().unwrap_or_else(|| vec![blank; hour_count]);
             let mut values = vec![f64::NAN; hour_count];
             for (hour, value) in host.parallel_map(hour_count.div_ceil(HOURS_A_JOB), job)?.into_iter().flatten() {
-                values[hour] = floor(value.into());
+                values[hour] = self.spec.floor(value.into());
             }
             for (hour, value) in values.iter().copied().enumerate().filter(|(_, value)| value.is_finite()) {
                 let widening = spec.horizon_h.map_or(1.0, |horizon_h| {
@@ -92,7 +92,7 @@ impl Trained {
                     staleness.sqrt() * (square.sqrt() / usual).max(1.0)
                 });
                 let [lower, upper] =
-                    spec.errors.by_hour_of_day[log.hour_of_day(hour)].map(|e| floor(value + e * widening));
+                    spec.errors.by_hour_of_day[log.hour_of_day(hour)].map(|e| self.spec.floor(value + e * widening));
                 estimates[hour] = Estimate { value, lower, upper, model: index, widening };
             }
             by_model.insert(0, estimates);
@@ -115,9 +115,4 @@ impl Forecasts<'_> {
     pub fn errors(&self, estimate: &Estimate) -> &Errors {
         &self.spec.models[estimate.model].errors
     }
-}
-
-/// `24h`, or `baseline`.
-pub fn label(horizon_h: Option<usize>) -> String {
-    horizon_h.map_or("baseline".into(), |hours| format!("{hours}h"))
 }

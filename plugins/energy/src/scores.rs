@@ -3,9 +3,10 @@
 use fanlight_readings::{civil, round};
 use fanlight_sdk::{Column, Table};
 
-use crate::forecast::{Forecasts, label};
-use crate::log::{Log, mean};
-use crate::spec::Reading;
+use crate::forecast::Forecasts;
+use crate::log::Log;
+use crate::spec::{Reading, label};
+use crate::stats::mean;
 use crate::summaries::{columns, runs};
 
 /// CV(RMSE) and NMBE, in percent.

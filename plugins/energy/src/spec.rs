@@ -83,3 +83,15 @@ pub struct Errors {
     /// Half the width of the interval of a year's mean.
     pub year: f64,
 }
+
+impl Spec {
+    /// A forecast, raised to the minimum.
+    pub fn floor(&self, value: f64) -> f64 {
+        self.minimum.map_or(value, |minimum| value.max(minimum))
+    }
+}
+
+/// `24h`, or `baseline`.
+pub fn label(horizon_h: Option<usize>) -> String {
+    horizon_h.map_or("baseline".into(), |hours| format!("{hours}h"))
+}

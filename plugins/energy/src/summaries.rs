@@ -2,14 +2,14 @@
 
 use std::ops::Range;
 
-use fanlight_readings::{DAY_S, civil, round};
-use fanlight_sdk::schemas::DATE_UNIT;
+use fanlight_readings::{DAY_S, civil, dates, round};
 use fanlight_sdk::{Column, Table};
 
 use crate::features::Features;
 use crate::forecast::{Estimate, Forecasts};
-use crate::log::{Log, YEAR_H, mean};
+use crate::log::{Log, YEAR_H};
 use crate::spec::Reading;
+use crate::stats::mean;
 
 /// The hours of the plot of recent forecasts.
 const RECENT_H: usize = 14 * 24;
@@ -48,10 +48,6 @@ impl Summaries<'_> {
     fn with_unit(&self, column: Column, period: &str) -> Column {
         let kind = if self.log.reading == Reading::State { "mean" } else { "total" };
         Column { unit: format!("{}, {kind} of each {period}", self.log.target), ..column }
-    }
-
-    fn floor(&self, value: f64) -> f64 {
-        self.forecasts.spec.minimum.map_or(value, |minimum| value.max(minimum))
     }
 
     /// Within the log, the day-ahead forecast. Past its end, the freshest.
@@ -100,13 +96,14 @@ impl Summaries<'_> {
                 .fold(&estimates[0], |a, b| if (b.model, b.widening) > (a.model, a.widening) { b } else { a });
             let (errors, scale) = (self.forecasts.errors(weakest), self.scale(hours));
             let level = mean(estimates.iter().map(|estimate| estimate.value));
-            let [lower, upper] = errors.day.map(|error| self.floor(level + error * weakest.widening) * scale);
+            let [lower, upper] =
+                errors.day.map(|error| self.forecasts.spec.floor(level + error * weakest.widening) * scale);
             let highest = (0..hours.len()).fold(0, |a, b| if estimates[b].value > estimates[a].value { b } else { a });
             // Forecasts are smoother than readings, so their highest is moved by its median error.
             let peak = errors
                 .peak
                 .map(|e| estimates[highest].value + errors.peak[1] + (e - errors.peak[1]) * weakest.widening);
-            let [peak_lower, peak, peak_upper] = peak.map(|value| self.floor(value));
+            let [peak_lower, peak, peak_upper] = peak.map(|value| self.forecasts.spec.floor(value));
             let readings = hours.iter().map(|hour| self.log.sound[*hour]);
             let measured = readings.clone().sum::<f64>() / hours.len() as f64 * scale;
             let measured_peak = if measured.is_nan() { f64::NAN } else { readings.fold(f64::MIN, f64::max) };
@@ -114,8 +111,6 @@ impl Summaries<'_> {
             [measured, level * scale, lower, upper, measured_peak, peak, peak_lower, peak_upper, peak_hour]
         };
         let rows: Vec<_> = days.iter().map(row).collect();
-        let midnights = days.iter().map(|hours| self.log.day(hours[0]) as f64 * DAY_S).collect();
-        let dates = Column { unit: DATE_UNIT.into(), ..Column::times("date", midnights, vec![f64::NAN; days.len()]) };
         let names = [
             "measured",
             "forecast",
@@ -131,6 +126,7 @@ impl Summaries<'_> {
             .enumerate()
             .map(|(index, column)| if index < 4 { self.with_unit(column, "day") } else { column });
         let inputs = Column::text("inputs", days.iter().map(|hours| self.inputs(hours)).collect());
+        let dates = dates(days.iter().map(|hours| self.log.day(hours[0])));
         Table::new([dates].into_iter().chain(values).chain([inputs]).collect())
     }
 
@@ -165,7 +161,7 @@ impl Summaries<'_> {
                 hours.len() as f64,
                 measured * scale,
                 level * scale,
-                self.floor(level - error) * scale,
+                self.forecasts.spec.floor(level - error) * scale,
                 (level + error) * scale,
             ]
         };

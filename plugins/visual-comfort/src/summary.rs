@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use fanlight_readings::{DAY_S, HOUR_S, civil, round};
-use fanlight_sdk::schemas::DATE_UNIT;
+use fanlight_readings::{DAY_S, HOUR_S, civil, dates, round};
 use fanlight_sdk::{Column, Table};
 
 use crate::score::MAX_LUX;
@@ -89,13 +88,10 @@ impl Summary {
     pub fn day_by_hour(&self) -> Table {
         let last = self.days.keys().next_back().copied().unwrap_or(0);
         let first = self.days.range(last - CHART_DAYS + 1..).next().map_or(1, |(day, _)| *day);
-        let midnights: Vec<_> = (first..=last).map(|day| day as f64 * DAY_S).collect();
-        let blanks = vec![f64::NAN; midnights.len()];
-        let dates = Column { unit: DATE_UNIT.into(), ..Column::times("date", midnights, blanks) };
         let hours = (0..24).map(|hour| {
             let mean = |day| self.days.get(&day).map_or(f64::NAN, |hours| round(hours[hour][0] / hours[hour][1], 3));
             Column::numbers(format!("{hour:02}:00"), "vc", (first..=last).map(mean).collect())
         });
-        Table::new([dates].into_iter().chain(hours).collect())
+        Table::new([dates(first..=last)].into_iter().chain(hours).collect())
     }
 }

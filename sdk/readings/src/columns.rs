@@ -3,12 +3,21 @@
 use anyhow::{Result, bail, ensure};
 use fanlight_schemas::{Column, DATE_UNIT, Table, Values};
 
+use crate::DAY_S;
+
 /// A column of times. Blanks are NaN.
 #[derive(Clone, Copy)]
 pub struct Times<'a> {
     pub name: &'a str,
     pub clock_s: &'a [f64],
     pub utc_offset_s: &'a [f64],
+}
+
+/// The column `date` of a summary, from days since 1970.
+pub fn dates(days: impl Iterator<Item = i64>) -> Column {
+    let midnights_s: Vec<_> = days.map(|day| day as f64 * DAY_S).collect();
+    let blanks = vec![f64::NAN; midnights_s.len()];
+    Column { unit: DATE_UNIT.into(), ..Column::times("date", midnights_s, blanks) }
 }
 
 /// The lower-case words and numbers of a name: `S1_LightLevel` has `s`, `1`, `light` and `level`.

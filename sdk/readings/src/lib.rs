@@ -4,7 +4,7 @@ mod clock;
 mod columns;
 
 pub use clock::{Clock, DAY_S, HOUR_S, Instant, civil};
-pub use columns::{Times, is_named, list, numbers, times};
+pub use columns::{Times, dates, is_named, list, numbers, times};
 
 /// Rounds, so that an answer shows no more digits than it has.
 pub fn round(value: f64, decimals: i32) -> f64 {
