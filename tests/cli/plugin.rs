@@ -127,6 +127,16 @@ fn faults_in_loading_and_destroying_stay_in_the_worker() {
 }
 
 #[test]
+fn a_warning_given_at_the_start_is_kept_with_each_answer() {
+    let workspace = probe(&["ON_CREATE=host->message(host->context, FL_WARNING, FL_LITERAL(\"untested\"))"]);
+    let mut instance = start(&open(&workspace));
+    for sink in [Recorder::default(), Recorder::default()] {
+        ask(&mut *instance, 0, &sink).unwrap();
+        assert_eq!(sink.record().warnings, ["untested"]);
+    }
+}
+
+#[test]
 fn what_a_plugin_prints_or_reads_does_not_disturb_the_worker() {
     let workspace = probe(&["FAULT=puts(\"debugging\"), getchar()", "ON_LOAD=puts(\"loading\"), fflush(stdout)"]);
     let run = workspace.run(&["plugin", "validate", "probe"]).succeeds();

@@ -19,6 +19,9 @@
 #ifndef ON_LOAD
 #define ON_LOAD
 #endif
+#ifndef ON_CREATE
+#define ON_CREATE
+#endif
 #ifndef ON_DESTROY
 #define ON_DESTROY
 #endif
@@ -55,7 +58,10 @@ static FlText manifest(void) {
                       " \"description\": \"A test\", \"licence\": \"MIT\", \"a_key_of_a_later_version\": [1]}");
 }
 
-static int32_t create(const FlHost *host, const FlSetting *settings, size_t count, void **instance) { return FL_OK; }
+static int32_t create(const FlHost *host, const FlSetting *settings, size_t count, void **instance) {
+    ON_CREATE;
+    return FL_OK;
+}
 
 static void destroy(void *instance) { ON_DESTROY; }
 

@@ -90,13 +90,16 @@ impl Entry {
         let (lent, mut state, sink) = (raw::lend_settings(settings), std::ptr::null_mut(), Recorder::default());
         // SAFETY: all three outlive the call.
         Call::new(&sink, None).run(|host| unsafe { create(host, lent.as_ptr(), lent.len(), &mut state) })?;
-        Ok(NativeInstance { entry: self, state, tracer: OnceLock::new(), geometry_revision: 0 })
+        let warnings = std::mem::take(&mut sink.record().warnings);
+        Ok(NativeInstance { entry: self, state, warnings, tracer: OnceLock::new(), geometry_revision: 0 })
     }
 }
 
 pub(crate) struct NativeInstance {
     entry: Entry,
     state: *mut c_void,
+    /// Those of `create`, which has no result of its own to keep them with.
+    warnings: Vec<String>,
     /// Kept for as long as edits leave the geometry alone.
     tracer: OnceLock<Tracer>,
     geometry_revision: u64,
@@ -108,6 +111,7 @@ unsafe impl Send for NativeInstance {}
 impl Instance for NativeInstance {
     fn analyze(&mut self, study: &Study, sink: &dyn Sink) -> Result<()> {
         let analyze = self.entry.0.analyze.context("it takes tables, not models")?;
+        self.warnings.iter().for_each(|warning| sink.warn(warning));
         if std::mem::replace(&mut self.geometry_revision, study.conditions.geometry_revision) != self.geometry_revision
         {
             self.tracer.take();
@@ -119,6 +123,7 @@ impl Instance for NativeInstance {
 
     fn predict(&mut self, table: &Table, sink: &dyn Sink) -> Result<()> {
         let predict = self.entry.0.predict.context("it takes models, not tables")?;
+        self.warnings.iter().for_each(|warning| sink.warn(warning));
         // SAFETY: as in `analyze`.
         raw::lend_table(table, |table| Call::new(sink, None).run(|host| unsafe { predict(self.state, host, table) }))?
     }
