@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use fanlight_sdk::schemas::OnnxModel;
+use fanlight_sdk::schemas::{ModelOutput, OnnxModel, Thresholds};
 use fanlight_sdk::{Column, Host, NONE, Result, Study, Table, anyhow, ensure};
 
 use crate::correction::{DARK, by_zone, correct};
@@ -104,7 +104,8 @@ pub fn predict(study: &Study, host: &dyn Host, model: &OnnxModel, run: &Run) -> 
     })?;
 
     if !wiring.gives_light() {
-        let column = |(index, output): (usize, &fanlight_sdk::schemas::ModelOutput)| {
+        warn_of_thresholds(study, host, model);
+        let column = |(index, output): (usize, &ModelOutput)| {
             let mut values = vec![f64::NAN; study.sensors.len()];
             for (sensor, row) in
                 answers.iter().flat_map(|(sensors, _, outputs)| sensors.iter().zip(outputs.chunks(width)))
@@ -116,6 +117,24 @@ pub fn predict(study: &Study, host: &dyn Host, model: &OnnxModel, run: &Run) -> 
         host.put_table("", Table::new(model.outputs.iter().enumerate().map(column).collect()))?;
     }
     decline(study, host, answers.iter().flat_map(|(sensors, doubts, _)| sensors.iter().zip(doubts)))
+}
+
+/// A finished metric cannot follow the user's thresholds, as one derived from light does.
+fn warn_of_thresholds(study: &Study, host: &dyn Host, model: &OnnxModel) {
+    let (asked, usual) = (&study.conditions, Thresholds::default());
+    for ModelOutput { name, .. } in &model.outputs {
+        let is_usual = match name.as_str() {
+            "da" | "cda" => asked.da_lux == usual.da_lux as f32,
+            "udi" => [asked.udi_min_lux, asked.udi_max_lux] == [usual.udi_min_lux as f32, usual.udi_max_lux as f32],
+            "sun_hours" => asked.ase_lux == usual.ase_lux as f32,
+            _ => true,
+        };
+        if !is_usual {
+            host.warn(&format!(
+                "{name} is for the thresholds that the model was trained with, whatever the config says"
+            ));
+        }
+    }
 }
 
 fn doubt(study: &Study, model: &OnnxModel, wiring: &Wiring, probed: &Probed, row: usize) -> Option<Doubt> {
@@ -157,10 +176,11 @@ fn decline<'a>(
             Some(Doubt::OutOfRange(feature)) => format!("its {} is outside the model's training data", NAMES[feature]),
             Some(Doubt::Unsure) => "the model is unsure of it".to_owned(),
         };
-        match room {
-            NONE => host.warn(&format!("the estimate for the sensors outside every room is unreliable: {reason}")),
-            _ => host.decline(room, &reason)?,
+        // They have no row among the rooms to carry a note.
+        if room == NONE {
+            host.warn(&format!("the model cannot estimate the sensors outside every room: {reason}"));
         }
+        host.decline(room, &reason)?;
     }
     Ok(())
 }

@@ -4,7 +4,7 @@ use std::f32::consts::PI;
 
 use fanlight_sdk::schemas::{Material, Mesh, ModelInput, ModelOutput, OnnxModel, Role, Room, Scene, Sensor};
 use fanlight_sdk::testing::{Record, Recorder};
-use fanlight_sdk::{OwnedStudy, Result};
+use fanlight_sdk::{NONE, OwnedStudy, Result};
 
 use crate::{NAMES, Prober, predict};
 
@@ -101,4 +101,21 @@ fn unfamiliar_rooms_are_declined() {
     assert!(reason(sheet(0.5, 0.0), 0.6).contains("wall_reflectance"));
     assert!(reason(Material::Open, 0.9).contains("no glass"));
     assert!(reason(sheet(0.0, 0.4), 0.9).contains("diffusing"));
+}
+
+#[test]
+fn sensors_outside_every_room_are_declined_too() {
+    let mut study = cube(0.5, Material::Open);
+    study.sensors.iter_mut().for_each(|sensor| sensor.room = NONE);
+    let record = answer(&study, input(NAMES[0], None), &["light_direct"], 0.0).unwrap();
+    assert!(record.declined[&NONE].contains("no glass") && record.warnings[0].contains("no glass"));
+}
+
+#[test]
+fn a_finished_metric_says_that_it_cannot_follow_a_threshold() {
+    let mut study = cube(0.5, sheet(0.5, 0.0));
+    let warnings = |study: &_| answer(study, input(NAMES[0], None), &["df", "da", "udi"], 1.0).unwrap().warnings;
+    assert_eq!(warnings(&study), [""; 0]);
+    study.conditions.da_lux = 500.0;
+    assert!(matches!(&warnings(&study)[..], [only] if only.starts_with("da is for the thresholds")));
 }
