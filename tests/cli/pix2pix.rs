@@ -121,3 +121,20 @@ fn image_datasets_resume_and_refuse_other_options() {
     assert!(run(&[]).succeeds().stdout.contains("0 floors added"));
     run(&["--heights", "difference"]).fails_with(&["other options"]);
 }
+
+#[test]
+fn an_image_dataset_s_targets_are_scaled_to_its_threshold_as_its_channels_are() {
+    let work = Workspace::new();
+    write_mass(&work, [6.0, 6.0], 0.0);
+    let [usual, doubled] = [300, 600].map(|da_lux| {
+        let out = format!("at-{da_lux}");
+        work.write("study.toml", format!("[thresholds]\nda_lux = {da_lux}"));
+        work.run(&["dataset", "mass.json", "--images", "--config", "study.toml", "--out", &out]).succeeds();
+        let bytes = std::fs::read(work.path(&format!("{out}/channels/train/000000-1.npy"))).unwrap();
+        let values: Vec<f32> = bytes[128..].as_chunks().0.iter().copied().map(f32::from_le_bytes).collect();
+        // Mean illuminance is the last of 33 planes.
+        values.rchunks(values.len() / 33).next().unwrap().iter().sum::<f32>()
+    });
+    assert!((doubled / usual - 0.5).abs() < 0.01, "{doubled} and {usual}");
+    assert!(work.read("at-600/pairs.json").contains("da_lux") && !work.read("at-300/pairs.json").contains("da_lux"));
+}

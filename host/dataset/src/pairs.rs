@@ -10,7 +10,7 @@ use fanlight_images::{
     CHANNELS, CHANNELS_VERSION, ColourMap, Encoder, Floor, Image, LABEL_SIDE, Label, PIXEL_M, Picture, Plan,
 };
 use fanlight_metrics::{Metrics, measure};
-use fanlight_schemas::{Massing, Role, Scene, WindowToWallRatio};
+use fanlight_schemas::{Massing, Role, Scene, Thresholds, WindowToWallRatio};
 use fanlight_sdk::{Sensor, Study};
 use fanlight_session::{Case, Choice, Design, Monitor, Solver};
 use parking_lot::Mutex;
@@ -34,10 +34,18 @@ pub fn build_pairs(
 ) -> Result<usize> {
     ensure!(recipe.results.is_none(), "images are labelled by the ray tracer, not by results of your own");
     let (label, colours) = (Label { heights: heights.parse()?, ..Label::default() }, colour_map.parse()?);
+    let mut options =
+        json!({"heights": heights, "max_height_m": label.max_height_m, "colour_map": colour_map, "pixel_m": PIXEL_M});
+    if let Some(path) = &recipe.config
+        && let da_lux = fanlight_import::read_config(path)?.0.thresholds.da_lux
+        && da_lux != Thresholds::default().da_lux
+    {
+        options["da_lux"] = da_lux.into();
+    }
     let index = fanlight_report::json(&json!({
         "format_version": 1,
         "recipe": recipe,
-        "options": {"heights": heights, "max_height_m": label.max_height_m, "colour_map": colour_map, "pixel_m": PIXEL_M},
+        "options": options,
         "channels_version": CHANNELS_VERSION,
         "channels": CHANNELS.as_slice(),
         "targets": TARGETS,
@@ -118,7 +126,7 @@ fn varied(mut design: Design) -> Result<Case> {
     Case::new(&design)
 }
 
-/// The ray tracer's [`TARGETS`] at the middle of each pixel of floor.
+/// The ray tracer's [`TARGETS`] at the middle of each pixel of floor, with light scaled as it is in the channels.
 fn trace(case: &Case, floor: &Floor, plan: &Plan) -> Result<Image> {
     let (frame, pixels) = (&plan.frame, plan.floor_pixels().collect::<Vec<_>>());
     let sensor = |pixel: &usize| Sensor {
@@ -128,13 +136,16 @@ fn trace(case: &Case, floor: &Floor, plan: &Plan) -> Result<Image> {
     };
     let sensors: Vec<_> = pixels.iter().map(sensor).collect();
     let sky = case.sky.as_ref().context("a sample has no weather")?;
+    let (scale, usual) = (fanlight_images::light_scale(&case.study.study()), Thresholds::default());
+    let [udi_min_lux, udi_max_lux] = [usual.udi_min_lux, usual.udi_max_lux].map(|lux| lux / f64::from(scale));
+    let thresholds = Thresholds { udi_min_lux, udi_max_lux, ..case.design.config.thresholds };
     let truth = Mutex::new(Image::new(TARGETS.len(), frame.width, frame.height));
     Solver::start(&Choice::default())?.light(&Study { sensors: &sensors, ..case.study.study() }, &(), &|light| {
-        let measured = measure(&light, sky, &case.design.config.thresholds);
+        let measured = measure(&light, sky, &thresholds);
         let mut truth = truth.lock();
         for (sensor, measured) in light.sensors.iter().zip(measured) {
             let Metrics { df, da, cda, udi, mean_lux, .. } = measured.value;
-            for (plane, value) in [df, da, cda, udi, mean_lux].into_iter().enumerate() {
+            for (plane, value) in [df, da, cda, udi, mean_lux * scale].into_iter().enumerate() {
                 truth.values[plane * frame.pixel_count() + pixels[*sensor as usize]] = value;
             }
         }

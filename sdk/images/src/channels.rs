@@ -44,7 +44,7 @@ pub struct Encoded {
 }
 
 /// Light is scaled by this, so that a model trained for the default DA threshold serves any other.
-pub(crate) fn light_scale(study: &Study) -> f32 {
+pub fn light_scale(study: &Study) -> f32 {
     Thresholds::default().da_lux as f32 / study.conditions.da_lux.max(1e-3)
 }
 

@@ -17,7 +17,7 @@ mod sketch;
 mod tiles;
 mod windows;
 
-pub use channels::{CHANNELS, CHANNELS_VERSION, Encoded, Encoder, PIXEL_M};
+pub use channels::{CHANNELS, CHANNELS_VERSION, Encoded, Encoder, PIXEL_M, light_scale};
 pub use colour::{Colour, ColourMap, Picture};
 pub use floor::{Floor, floors};
 pub use frame::Frame;
