@@ -94,7 +94,8 @@ impl Clock {
 fn fixed(name: &str) -> Option<TimeZone> {
     let upper = name.to_ascii_uppercase();
     let text = upper.strip_prefix("UTC").or(upper.strip_prefix("GMT")).unwrap_or(&upper);
-    let (hours, minutes) = text.split_once(':').unwrap_or((text, "0"));
+    let unparted = || text.split_at_checked(3).filter(|_| text.len() == 5 && !text.contains('.'));
+    let (hours, minutes) = text.split_once(':').or_else(unparted).unwrap_or((text, "0"));
     let (hours, minutes) = (hours.parse::<f64>().ok()?, f64::from(minutes.parse::<u8>().ok()?));
     let seconds = hours * HOUR_S + minutes.copysign(hours) * 60.0;
     Offset::from_seconds(seconds as i32).ok().filter(|_| hours.abs() <= 14.0 && minutes < 60.0).map(TimeZone::fixed)
@@ -123,6 +124,7 @@ mod tests {
     #[test]
     fn fixed_offsets_are_east_positive() {
         assert_eq!(["+05:30", "UTC-3:30", "1", "utc"].map(|zone| utc_hours(zone, &[0.0])[0]), [-5.5, 3.5, -1.0, 0.0]);
+        assert_eq!(["+0530", "-0100", "+5.75"].map(|zone| utc_hours(zone, &[0.0])[0]), [-5.5, 1.0, -5.75]);
         assert!(Clock::new(Some("Europe/Mons")).is_err());
     }
 
