@@ -15,6 +15,7 @@ const ENTRIES: &[&FlEntry] = &[
     entry::<fanlight_pix2pix::Pix2pix>(),
     entry::<fanlight_visual_comfort::VisualComfort>(),
     entry::<fanlight_energy::Energy>(),
+    entry::<fanlight_onnx_runner::Columns>(),
 ];
 
 pub(crate) fn all() -> &'static [(Manifest, Entry)] {

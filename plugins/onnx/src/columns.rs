@@ -6,10 +6,8 @@ use anyhow::Context;
 use fanlight_onnx::{BATCH_ROWS, Feature, Model};
 use fanlight_sdk::schemas::{ModelInput, OnnxModel};
 use fanlight_sdk::{Column, Host, Result, Table, Values, bail};
-use jiff::civil::{DateTime, Time};
-use jiff::tz::Offset;
-use jiff::{SignedDuration, Timestamp};
 
+use crate::calendar;
 use crate::outputs::{Place, locate};
 
 const JOB_ROWS: usize = 8 * BATCH_ROWS;
@@ -70,12 +68,17 @@ impl Cells<'_> {
     }
 }
 
+/// The column of that name, or else of that name in other letter case.
+pub fn find<'a>(table: &'a Table, name: &str) -> Option<&'a Column> {
+    let in_any_case = || table.columns.iter().find(|column| column.name.to_lowercase() == name.to_lowercase());
+    table.column(name).or_else(in_any_case)
+}
+
 fn cells<'a>(table: &'a Table, input: &ModelInput, is_text: bool) -> Result<Cells<'a>> {
     let name = &input.name;
-    let in_any_case = || table.columns.iter().find(|column| column.name.to_lowercase() == name.to_lowercase());
-    let column = table.column(name).or_else(in_any_case);
+    let column = find(table, name);
     if column.is_none()
-        && let Some(numbers) = calendar(table, name)
+        && let Some(numbers) = calendar::input(table, name)
     {
         return Ok(Cells::Numbers(numbers.into()));
     }
@@ -91,24 +94,6 @@ fn cells<'a>(table: &'a Table, input: &ModelInput, is_text: bool) -> Result<Cell
         Values::Numbers(numbers) => Cells::Numbers(numbers.into()),
         Values::Text(_) => bail!("the column {name:?} holds text, but the model takes numbers"),
         Values::Times { .. } => bail!("the column {name:?} holds times, which the model does not take"),
-    })
-}
-
-/// An input that the table's first column of times gives, by the clock as written.
-fn calendar(table: &Table, name: &str) -> Option<Vec<f64>> {
-    let part: fn(DateTime) -> f64 = match name {
-        "hour_of_day" => |time| time.time().duration_since(Time::midnight()).as_secs_f64() / 3600.0,
-        "day_of_week" => |time| time.weekday().to_monday_zero_offset().into(),
-        "day_of_year" => |time| time.day_of_year().into(),
-        _ => return None,
-    };
-    let of = |clock_s: &f64| {
-        let instant = SignedDuration::try_from_secs_f64(*clock_s).and_then(Timestamp::from_duration);
-        instant.map_or(f64::NAN, |instant| part(Offset::UTC.to_datetime(instant)))
-    };
-    table.columns.iter().find_map(|column| match &column.values {
-        Values::Times { clock_s, .. } => Some(clock_s.iter().map(of).collect()),
-        _ => None,
     })
 }
 

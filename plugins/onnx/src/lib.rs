@@ -1,6 +1,8 @@
 //! Runs a plugin that is only a manifest and an ONNX model.
 
+mod calendar;
 mod columns;
+mod inputs;
 mod outputs;
 
 use std::path::Path;
@@ -11,6 +13,8 @@ use fanlight_sdk::schemas::{InputSource, OnnxModel};
 use fanlight_sdk::{
     FOLDER_SETTING, Host, MODEL_SETTING, Manifest, Plugin, Result, Settings, Study, Table, bail, ensure,
 };
+
+pub use inputs::Columns;
 
 pub struct Runner {
     spec: OnnxModel,
