@@ -6,6 +6,7 @@ import subprocess
 import numpy as np
 import pandas as pd
 import pytest
+import tomllib
 from trainer import train
 
 
@@ -85,3 +86,14 @@ def test_a_lux_log_in_and_predictions_out(tmp_path):
     refused = train("fit", tmp_path / "log.csv", "--target", "Glare", "--out", tmp_path / "none")
     assert refused.returncode == 1 and "log.csv: no column 'Glare'" in refused.stderr
     assert not (tmp_path / "none").exists()
+
+
+def test_a_table_is_trained_on_as_fanlight_reads_it(tmp_path):
+    lines = [f"0{1 + row // 10}/02/2024 1{row % 10}:00;{row % 7},5;{row % 2}" for row in range(90)]
+    (tmp_path / "log.csv").write_text("\n".join(["Time;Outdoor;Open", *lines, "Total;9;9"]))
+    arguments = ["classify", tmp_path / "log.csv", "--target", "Open", "--learners", "tree", "--out", tmp_path / "open"]
+    assert "--date-order" in train(*arguments).stderr
+    assert "Split by day" in trained(*arguments, "--date-order", "day-first")
+    model = tomllib.loads((tmp_path / "open/plugin.toml").read_text())["model"]
+    assert [each["name"] for each in model["inputs"]] == ["Outdoor", "hour_of_day", "day_of_week"]
+    assert 6.5 < model["inputs"][0]["maximum"] < 7.5 and model["outputs"][0]["classes"] == ["0", "1"]

@@ -3,7 +3,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from fanlight_train import InputError, data
+from fanlight_train import InputError, data, splits
 
 
 def table(buildings, climates):
@@ -20,13 +20,13 @@ def shared(rows, split, column):
 def test_no_building_or_climate_is_in_two_sets(seed):
     buildings = np.random.default_rng(seed).integers(0, 40, 500)
     rows = table(buildings, buildings % 9)
-    split = data.split(rows, None, seed)
+    split = splits.split(rows, None, seed)
     assert not shared(rows.rows, split, "building") and not shared(rows.rows, split, "climate")
 
 
 def test_one_climate_splits_by_building_and_one_building_is_refused():
     rows = table(np.arange(100) % 10, 0)
-    split = data.split(rows, None, 0)
+    split = splits.split(rows, None, 0)
     assert split.by == "building" and not shared(rows.rows, split, "building")
     with pytest.raises(InputError, match="at least 3"):
-        data.split(table([0] * 100, 0), None, 0)
+        splits.split(table([0] * 100, 0), None, 0)

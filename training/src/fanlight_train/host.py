@@ -5,6 +5,8 @@ from __future__ import annotations
 import argparse
 import os
 import subprocess
+import sys
+from pathlib import Path
 
 from fanlight_train import InputError
 
@@ -14,6 +16,23 @@ def add_argument(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--fanlight", default=default, metavar="PATH", help="the command (default: $FANLIGHT or fanlight)"
     )
+
+
+def add_table_arguments(parser: argparse.ArgumentParser) -> None:
+    add_argument(parser)
+    add = parser.add_argument
+    add("--date-order", choices=["day-first", "month-first", "year-first"], help="if the table does not show it")
+    add("--decimal", choices=["point", "comma"], help="the decimal mark, if the table does not show it")
+
+
+def predict(args: argparse.Namespace, table: Path, out: Path, *options: str) -> list[str]:
+    """Runs `fanlight predict` with the table's arguments, and prints and gives its warnings."""
+    spelling = {"date-order": args.date_order, "decimal": args.decimal}
+    given = [f"--{name}={value}" for name, value in spelling.items() if value]
+    warnings = run(args.fanlight, "predict", *options, *given, "--out", out, "--", table)
+    for warning in warnings:
+        print(f"warning: {warning}", file=sys.stderr)
+    return warnings
 
 
 def run(fanlight: str, *arguments: object) -> list[str]:

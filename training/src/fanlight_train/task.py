@@ -14,9 +14,10 @@ import onnx
 
 from fanlight_train import InputError, export, light, plugin, sensitivity
 from fanlight_train import data as datasets
-from fanlight_train.data import Data, Split
+from fanlight_train.data import Data
 from fanlight_train.learners import Array, Model
 from fanlight_train.scores import scores
+from fanlight_train.splits import Split, split
 
 #: The unit and greatest value of each metric of a sensor. None is below 0.
 METRICS = {
@@ -58,7 +59,7 @@ class Task:
         if targets == light.TARGETS:
             light.drop_unlit(data)
         features = data.choose_features(features, targets)
-        return Task(data, features, targets, datasets.split(data, group, seed), seed)
+        return Task(data, features, targets, split(data, group, seed), seed)
 
     @property
     def is_light(self) -> bool:

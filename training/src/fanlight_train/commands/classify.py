@@ -78,7 +78,7 @@ def fit(name: str, x: Array, labels: Array, seed: int) -> Classifier:
 
 def run(args: argparse.Namespace) -> None:
     name = task.plugin_id(args)
-    job = task.Task.of(data.load(args.data), [args.target], args.features, args.group, args.seed)
+    job = task.Task.of(data.load(args), [args.target], args.features, args.group, args.seed)
     column, split = job.data.rows[args.target], job.split
     edges, names = CLASSES.get(args.target, (None, None)) if not args.edges else (sorted(set(args.edges)), None)
     if edges:

@@ -30,7 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    table = data.load(args.data)
+    table = data.load(args)
     if table.recipe:
         features = args.features or [name for name in ROOM_METRICS if name in table.rows]
         table.numbers(features)

@@ -17,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    table = data.load(args.data)
+    table = data.load(args)
     job = task.Task.of(table, light.TARGETS, task.geometric_features(table), None, args.seed)
     x, y = job.xy(job.split.train)
     # Each target counts by its share of a sensor's light, and a sensor less once it is too dark to matter.

@@ -8,7 +8,6 @@ from __future__ import annotations
 import argparse
 import json
 import math
-import sys
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -41,11 +40,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--learners", type=data.names, default=forecast.LEARNERS, help=f"some of {','.join(forecast.LEARNERS)}")
     add("--time", metavar="COLUMN", help="the column of times, if there are several")
     add("--timezone", help="the log's zone, such as Europe/London; by default its clock is taken as written")
-    add("--date-order", choices=["day-first", "month-first", "year-first"], help="if the log does not show it")
-    add("--decimal", choices=["point", "comma"], help="the decimal mark, if the log does not show it")
     add("--id", help="the plugin's id; by default the name of --out")
     add("--seed", type=int, default=0)
-    host.add_argument(parser)
+    host.add_table_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> None:
@@ -53,8 +50,6 @@ def run(args: argparse.Namespace) -> None:
     for learner in set(args.learners) - set(forecast.LEARNERS):
         raise InputError(f"no learner {learner!r}; choose from {', '.join(forecast.LEARNERS)}")
     columns, tables, warnings = features(args)
-    for warning in warnings:
-        print(f"warning: {warning}", file=sys.stderr)
     summary = describe(columns)
     print(summary)
     files, models, sections = {}, [], {}
@@ -98,14 +93,11 @@ def run(args: argparse.Namespace) -> None:
 def features(args: argparse.Namespace) -> tuple[dict[str, Any], dict[str, Hours], list[str]]:
     """The columns that `fanlight` chose, its features for each horizon and the baseline, and its warnings."""
     given = {key: getattr(args, key) for key in ["time", "timezone", "target", "reading", "inputs", "past_inputs"]}
-    options = [
-        f"--{key.replace('_', '-')}={getattr(args, key)}" for key in ["date_order", "decimal"] if getattr(args, key)
-    ]
-    options.append("--set=features=" + json.dumps({"columns": given, "horizons_h": args.horizons}))
+    setting = "--set=features=" + json.dumps({"columns": given, "horizons_h": args.horizons})
     tables = {}
     with tempfile.TemporaryDirectory() as folder:
         out = Path(folder, "log.csv")
-        warnings = host.run(args.fanlight, "predict", "--plugin=energy", *options, "--out", out, "--", args.log)
+        warnings = host.predict(args, args.log, out, "--plugin=energy", setting)
         request = json.loads(out.with_suffix(".request.json").read_text(encoding="utf-8"))
         for horizon_h in [*request["horizons_h"], None]:
             label = f"{horizon_h}h" if horizon_h else "baseline"

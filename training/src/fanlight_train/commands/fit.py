@@ -28,7 +28,7 @@ def run(args: argparse.Namespace) -> None:
             raise InputError(f"no learner {learner!r}; choose from {', '.join(learners.LEARNERS)}")
     if args.select is not None and args.select < 1:
         raise InputError("--select must be at least 1")
-    table = data.load(args.data)
+    table = data.load(args)
     if not args.target:
         if light.TARGETS[0] not in table.rows:
             raise InputError(f"{args.data}: name the column to predict with --target; it has {', '.join(table.rows)}")

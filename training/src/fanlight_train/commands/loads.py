@@ -14,6 +14,7 @@ from sklearn.model_selection import GroupKFold, KFold
 from fanlight_train import InputError, data, export, learners, plugin, task
 from fanlight_train.graph import Graph
 from fanlight_train.learners import Array, Model
+from fanlight_train.splits import Split
 
 #: A column with no more values than this also counts as a set of categories.
 MAX_LEVELS = 12
@@ -67,7 +68,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     name = task.plugin_id(args)
-    table = data.load(args.data)
+    table = data.load(args)
     features = table.choose_features(args.features, args.target)
     x, y = table.numbers(features), table.numbers(args.target)
     splits = {f"{args.folds} random folds": KFold(args.folds, shuffle=True, random_state=args.seed).split(x)}
@@ -86,9 +87,7 @@ def run(args: argparse.Namespace) -> None:
     print(accuracy)
 
     every = np.arange(len(x))
-    job = task.Task(
-        table, features, args.target, data.Split(every, every[:0], every[:0], "folds, then refitted"), args.seed
-    )
+    job = task.Task(table, features, args.target, Split(every, every[:0], every[:0], "folds, then refitted"), args.seed)
     caution = "Random folds test designs like those trained on. It knows nothing of any other building."
     proto = export.to_onnx(Surrogate.fit(x, y, args.seed), x)
     summary = f"Predicts {', '.join(args.target)} for variants of the designs in {args.data.name}."

@@ -54,7 +54,7 @@ def run(args: argparse.Namespace) -> None:
     except (KeyError, ValueError) as error:
         raise InputError(f"{folder / plugin.MANIFEST}: not the manifest of an ONNX plugin: {error}") from error
     base = Exported(onnx.load(folder / spec["file"]), len(targets))
-    job = task.Task.of(data.load(args.data), targets, features, args.group, args.seed)
+    job = task.Task.of(data.load(args), targets, features, args.group, args.seed)
     job.base_inputs = spec["inputs"]
 
     x, y = job.xy(job.split.train)
