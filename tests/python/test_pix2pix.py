@@ -71,5 +71,6 @@ def test_training_resumes_and_gives_a_plugin(tmp_path, monkeypatch):
         run("broken")
     assert torch.load(tmp_path / "broken/checkpoint.pt")["step"] == 3
     assert run("broken") == run("whole")
+    fanlight("plugin", "validate", tmp_path / "whole")
     fanlight("analyze", *OFFICE, "--plugin", tmp_path / "whole", "--out", tmp_path)
     assert (pd.read_csv(tmp_path / "sensors.csv").plugin == "my-pix2pix").mean() > 0.5

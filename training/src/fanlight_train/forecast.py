@@ -12,12 +12,12 @@ import pandas as pd
 from fanlight_train import export, learners
 from fanlight_train.graph import Graph
 from fanlight_train.learners import Array, Ensemble, Model
-from fanlight_train.scores import scores
+from fanlight_train.scores import Z_90, scores
 
 DAY_S = 86_400
 VALIDATION_SHARE = 0.25
-#: The percentiles that bound an interval, and the same in standard deviations.
-TAILS, Z_90 = [5, 95], 1.645
+#: The percentiles that bound an interval.
+TAILS = [5, 95]
 #: The learner and its settings, for those that take every feature.
 SETTINGS: dict[str, tuple[str, dict[str, Any]]] = {
     "ann": ("ann", {"hidden_layer_sizes": (64,), "alpha": 1.0, "max_iter": 30, "learning_rate_init": 0.002}),

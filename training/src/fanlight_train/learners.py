@@ -21,6 +21,8 @@ from sklearn.neural_network import MLPRegressor
 from sklearn.svm import SVR
 from sklearn.tree import DecisionTreeRegressor
 
+from fanlight_train import InputError
+
 Array = NDArray[Any]
 
 
@@ -102,6 +104,12 @@ class Ensemble:
 
     def predict(self, x: Array) -> Array:
         return np.asarray(np.tensordot(self.weights, [member.predict(x) for member in self.members], 1))
+
+
+def check_names(names: Sequence[str], known: Sequence[str]) -> None:
+    for name in names:
+        if name not in known:
+            raise InputError(f"no learner {name!r}; choose from {', '.join(known)}")
 
 
 def fit(name: str, x: Array, y: Array, seed: int = 0, **parameters: Any) -> Fitted:

@@ -10,14 +10,13 @@ from fanlight_train import export, learners
 from fanlight_train.data import Data
 from fanlight_train.graph import Graph
 from fanlight_train.learners import Array, Model
+from fanlight_train.scores import Z_90
 
 #: The log of the true light over the probes' estimate, then the change in each sky zone's share of reflected light.
 TARGETS = ["light_direct", "light_reflected", "light_ground", "light_low", "light_middle", "light_high"]
 ERROR = "light_error"
 #: No sensor is said to be surer than this.
 LEAST_ERROR = 0.02
-#: A 90% interval is this many standard errors to each side.
-Z_90 = 1.645
 
 
 def drop_unlit(data: Data) -> None:

@@ -2,17 +2,36 @@
 
 from __future__ import annotations
 
+import argparse
+import io
+import re
 import tempfile
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import onnx
 import tomli_w
+from matplotlib.figure import Figure
+
+from fanlight_train import InputError
 
 MANIFEST = "plugin.toml"
 MODEL = "model.onnx"
 CARD = "README.md"
+
+
+def add_id(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--id", help="the plugin's id; by default the name of --out")
+
+
+def id_of(args: argparse.Namespace) -> str:
+    """Checked before training, since `fanlight` would refuse the plugin after it."""
+    name = args.id or re.sub(r"[^a-z0-9]+", "-", args.out.resolve().name.lower()).strip("-")
+    if not re.fullmatch(r"[a-z0-9]([a-z0-9.-]{0,62}[a-z0-9])?", name):
+        raise InputError(
+            f"the id {name!r} must be up to 64 lower-case letters, digits, '-' and '.'; give one with --id"
+        )
+    return str(name)
 
 
 def write_files(folder: Path, files: Mapping[str, bytes]) -> None:
@@ -26,17 +45,11 @@ def write_files(folder: Path, files: Mapping[str, bytes]) -> None:
 
 
 def write_plugin(
-    folder: Path,
-    manifest: Mapping[str, Any],
-    model: onnx.ModelProto,
-    card: str,
-    extra: Mapping[str, bytes] | None = None,
+    folder: Path, name: str, description: str, keys: Mapping[str, Any], card: str, files: Mapping[str, bytes]
 ) -> None:
-    """A folder that `fanlight plugin install` and `--plugin` take."""
-    text = tomli_w.dumps({"format_version": 1, **manifest})
-    write_files(
-        folder, {MODEL: model.SerializeToString(), CARD: card.encode(), **(extra or {}), MANIFEST: text.encode()}
-    )
+    """A folder that `fanlight plugin install` and `--plugin` take. `keys` are the rest of its manifest."""
+    about = {"format_version": 1, "id": name, "version": "0.1.0", "description": description, "licence": "NOASSERTION"}
+    write_files(folder, {**files, CARD: card.encode(), MANIFEST: tomli_w.dumps({**about, **keys}).encode()})
 
 
 def markdown_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
@@ -49,3 +62,9 @@ def markdown_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> s
 
 def model_card(title: str, summary: str, sections: Mapping[str, str]) -> str:
     return "\n\n".join([f"# {title}", summary, *(f"## {name}\n\n{text}" for name, text in sections.items())]) + "\n"
+
+
+def png(figure: Figure, dpi: int = 90) -> bytes:
+    buffer = io.BytesIO()
+    figure.savefig(buffer, format="png", dpi=dpi)
+    return buffer.getvalue()

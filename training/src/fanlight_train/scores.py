@@ -6,6 +6,9 @@ import numpy as np
 
 from fanlight_train.learners import Array
 
+#: A 90% interval is this many standard errors to each side.
+Z_90 = 1.645
+
 
 def scores(truth: Array, found: Array) -> dict[str, float]:
     """`mape`, `cv_rmse` and `nmbe` are percent. A positive bias is an overestimate; an undefined score is NaN."""

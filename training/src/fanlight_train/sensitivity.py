@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import io
-
 import numpy as np
 from matplotlib.figure import Figure
 
 from fanlight_train import learners
 from fanlight_train.learners import Array, Model
+from fanlight_train.plugin import png
 
 
 def importances(model: Model, x: Array, y: Array, seed: int) -> Array:
@@ -61,9 +60,3 @@ def plot(model: Model, x: Array, y: Array, features: list[str], target: tuple[in
         axes.set_xlabel(features[index], parse_math=False)
         axes.set_ylabel(f"Mean {target[1]}", parse_math=False)
     return png(figure)
-
-
-def png(figure: Figure) -> bytes:
-    buffer = io.BytesIO()
-    figure.savefig(buffer, format="png", dpi=90)
-    return buffer.getvalue()

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,11 +11,11 @@ from typing import Any
 import numpy as np
 import onnx
 
-from fanlight_train import InputError, export, light, plugin, sensitivity
 from fanlight_train import data as datasets
+from fanlight_train import export, light, plugin, sensitivity
 from fanlight_train.data import Data
 from fanlight_train.learners import Array, Model
-from fanlight_train.scores import scores
+from fanlight_train.scores import Z_90, scores
 from fanlight_train.splits import Split, split
 
 #: The unit and greatest value of each metric of a sensor. None is below 0.
@@ -27,21 +26,14 @@ METRICS = {
     "udi": ("%", 100),
     "glare": ("%", 100),
     "sun_hours": ("h", 8760),
-    "mean_lux": ("lux", None),
+    "mean_lux": ("lx", None),
 }
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     datasets.add_arguments(parser)
-    parser.add_argument("--id", help="the plugin's id; by default the name of --out")
+    plugin.add_id(parser)
     parser.add_argument("--group", type=datasets.names, help="the columns to split by; by default building,climate")
-
-
-def plugin_id(args: argparse.Namespace) -> str:
-    name = args.id or re.sub(r"[^a-z0-9]+", "-", args.out.resolve().name.lower()).strip("-")
-    if not re.fullmatch(r"[a-z0-9]([a-z0-9.-]*[a-z0-9])?", name):
-        raise InputError(f"the id {name!r} must be lower-case letters, digits, '-' and '.'; give one with --id")
-    return str(name)
 
 
 @dataclass
@@ -140,14 +132,16 @@ class Task:
         model = {"file": plugin.MODEL, "source": source, "inputs": self.inputs(), "outputs": outputs or self.outputs()}
         needs_weather = bool(self.data.recipe) and not self.is_light and self.targets != ["df"]
         needs_weather |= any(feature in self.data.recipe.get("climate_features", []) for feature in self.features)
-        manifest = {"id": name, "version": "0.1.0", "description": summary, "licence": "NOASSERTION", "takes": takes}
+        keys = {"takes": takes, "needs_weather": needs_weather, "model": model}
         limits = "Its answers are estimates. It is valid within the range of each input in `plugin.toml`: outside it, "
         limits += "a room is handed to the ray tracer." if self.data.recipe else "a row is flagged."
         inputs = ", ".join(f"`{feature}`" for feature in self.features)
         card = plugin.model_card(
             name, summary, {"Data": self.describe_data(), **sections, "Inputs": inputs, "Limits": limits}
         )
-        plugin.write_plugin(folder, manifest | {"needs_weather": needs_weather, "model": model}, proto, card, files)
+        plugin.write_plugin(
+            folder, name, summary, keys, card, {plugin.MODEL: proto.SerializeToString(), **(files or {})}
+        )
         print(f"Wrote the plugin {name} to {folder}")
 
     def write_regressor(self, folder: Path, name: str, kind: str, model: Model, ranking: str) -> None:
@@ -157,7 +151,7 @@ class Task:
             model = light.with_error(model, self.data, self.features, self.split.validation, self.seed)
             found = model.predict(x)
             misses = np.abs(light.total(self.data, self.split.test, y - found[:, :-1]))
-            covered = np.mean(misses <= light.Z_90 * np.maximum(found[:, -1], light.LEAST_ERROR))
+            covered = np.mean(misses <= Z_90 * np.maximum(found[:, -1], light.LEAST_ERROR))
             interval = f"`{light.ERROR}` is each answer's relative standard error. Its 90% interval"
         else:
             known, truth = self.xy(self.split.validation)

@@ -70,14 +70,13 @@ def fit(name: str, x: Array, labels: Array, seed: int) -> Classifier:
     if name == NAIVE_BAYES:
         scale = Scale.of(x)
         return Classifier(NaiveBayes(scale, GaussianNB(var_smoothing=1e-2).fit(scale.apply(x), labels)))
-    if name not in learners.LEARNERS:
-        raise InputError(f"no learner {name!r}; choose from {NAIVE_BAYES}, {', '.join(learners.LEARNERS)}")
     # Least squares on one column for each class estimates the class's probability.
     return Classifier(learners.fit(name, x, np.eye(labels.max() + 1)[labels], seed))
 
 
 def run(args: argparse.Namespace) -> None:
-    name = task.plugin_id(args)
+    name = plugin.id_of(args)
+    learners.check_names(args.learners, [NAIVE_BAYES, *learners.LEARNERS])
     job = task.Task.of(data.load(args), [args.target], args.features, args.group, args.seed)
     column, split = job.data.rows[args.target], job.split
     edges, names = CLASSES.get(args.target, (None, None)) if not args.edges else (sorted(set(args.edges)), None)

@@ -14,7 +14,7 @@ from sklearn.cluster import DBSCAN
 from sklearn.decomposition import PCA
 from sklearn.neighbors import NearestNeighbors
 
-from fanlight_train import InputError, data, plugin, sensitivity
+from fanlight_train import InputError, data, plugin
 from fanlight_train.learners import Scale
 
 ROOM_METRICS = ["df", "da", "udi", "sun_hours"]
@@ -62,5 +62,5 @@ def run(args: argparse.Namespace) -> None:
     # A spreadsheet would run a name that starts like a formula.
     rows = rows.map(lambda cell: f"'{cell}" if isinstance(cell, str) and cell.startswith(tuple("=+-@")) else cell)
     plugin.write_files(
-        args.out, {"clusters.csv": rows.to_csv(index=False).encode(), "clusters.png": sensitivity.png(figure)}
+        args.out, {"clusters.csv": rows.to_csv(index=False).encode(), "clusters.png": plugin.png(figure)}
     )

@@ -13,9 +13,8 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-import tomli_w
 
-from fanlight_train import InputError, data, export, forecast, host, plugin, task
+from fanlight_train import InputError, data, export, forecast, host, learners, plugin
 from fanlight_train.forecast import Forecaster, Hours
 
 #: Each day of the week has to be both trained and validated on.
@@ -24,7 +23,7 @@ MIN_HOURS = 21 * 24
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     def hours(text: str) -> list[int]:
-        return [abs(int(each)) for each in data.names(text)]
+        return [max(int(each), 0) for each in data.names(text)]
 
     def columns(text: str) -> list[str]:
         return [name for name in data.names(text) if name]
@@ -40,15 +39,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--learners", type=data.names, default=forecast.LEARNERS, help=f"some of {','.join(forecast.LEARNERS)}")
     add("--time", metavar="COLUMN", help="the column of times, if there are several")
     add("--timezone", help="the log's zone, such as Europe/London; by default its clock is taken as written")
-    add("--id", help="the plugin's id; by default the name of --out")
+    plugin.add_id(parser)
     add("--seed", type=int, default=0)
     host.add_table_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    name = task.plugin_id(args)
-    for learner in set(args.learners) - set(forecast.LEARNERS):
-        raise InputError(f"no learner {learner!r}; choose from {', '.join(forecast.LEARNERS)}")
+    name = plugin.id_of(args)
+    learners.check_names(args.learners, forecast.LEARNERS)
     columns, tables, warnings = features(args)
     summary = describe(columns)
     print(summary)
@@ -82,11 +80,9 @@ def run(args: argparse.Namespace) -> None:
     )
     limits = "It knows this building only, as it was used then. Its intervals assume that the inputs are right."
     card = {"Data": "\n\n".join([about, *(f"- {warning}" for warning in warnings)]), **sections, "Limits": limits}
-    manifest = {"format_version": 1, "id": name, "version": "0.1.0", "description": summary, "licence": "NOASSERTION"}
     files["forecast.json"] = json.dumps(spec, indent=1).encode()
-    files[plugin.CARD] = plugin.model_card(name, summary, card).encode()
-    files[plugin.MANIFEST] = tomli_w.dumps(manifest | {"takes": "table", "runner": "energy"}).encode()
-    plugin.write_files(args.out, files)
+    keys = {"takes": "table", "runner": "energy"}
+    plugin.write_plugin(args.out, name, summary, keys, plugin.model_card(name, summary, card), files)
     print(f"\nWrote the plugin {name}. Run it with: fanlight predict {args.log} --plugin {args.out} --out forecast.csv")
 
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 import argparse
 import sys
 
-from fanlight_train import InputError, data, learners, light, sensitivity, task
+from fanlight_train import InputError, data, learners, light, plugin, sensitivity, task
 from fanlight_train.learners import Model
 
 
@@ -22,10 +22,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    name = task.plugin_id(args)
-    for learner in args.learners:
-        if learner not in learners.LEARNERS:
-            raise InputError(f"no learner {learner!r}; choose from {', '.join(learners.LEARNERS)}")
+    name = plugin.id_of(args)
+    learners.check_names(args.learners, list(learners.LEARNERS))
     if args.select is not None and args.select < 1:
         raise InputError("--select must be at least 1")
     table = data.load(args)

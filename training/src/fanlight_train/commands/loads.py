@@ -63,11 +63,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--features", type=data.names, help="the columns to predict from; by default all numbers")
     parser.add_argument("--family", metavar="COLUMN", help="also score with each value of this column left out in turn")
     parser.add_argument("--folds", type=int, default=10, choices=range(2, 21), metavar="N")
-    parser.add_argument("--id", help="the plugin's id; by default the name of --out")
+    plugin.add_id(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    name = task.plugin_id(args)
+    name = plugin.id_of(args)
     table = data.load(args)
     features = table.choose_features(args.features, args.target)
     x, y = table.numbers(features), table.numbers(args.target)

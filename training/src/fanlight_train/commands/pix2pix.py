@@ -10,7 +10,6 @@ import io
 import warnings
 from pathlib import Path
 
-import onnx
 import torch
 
 from fanlight_train import InputError, plugin
@@ -33,6 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    name = plugin.id_of(args)
     if min(args.steps, args.batch) < 1 or not args.adversarial >= 0 or not 0 <= args.seed < 2**31:
         raise InputError("--steps and --batch start at 1, and --adversarial and --seed at 0")
     if args.device == "cuda" and not torch.cuda.is_available():
@@ -59,10 +59,8 @@ def run(args: argparse.Namespace) -> None:
         f"{len(floors)} floors for {recipe.steps} steps of {recipe.batch}, with an adversarial weight of "
         f"{recipe.adversarial:g} and seed {recipe.seed}. Its answers are estimates."
     )
-    manifest = {
-        "id": args.id,
+    keys = {
         "version": "1.0.0",
-        "description": "Estimates daylight for whole floors with an image-to-image network",
         "takes": "scene",
         "model": {
             "file": plugin.MODEL,
@@ -72,10 +70,10 @@ def run(args: argparse.Namespace) -> None:
             "options": {"channels_version": dataset.channels_version},
         },
     }
-    text = plugin.model_card(args.id, summary, {"Scores": table, "Test floors": "![Four test floors](floors.png)"})
-    plugin.write_plugin(
-        args.out, manifest, onnx.load_from_string(model), text, {"floors.png": card.figure(test, dataset)}
-    )
+    text = plugin.model_card(name, summary, {"Scores": table, "Test floors": "![Four test floors](floors.png)"})
+    description = "Estimates daylight for whole floors with an image-to-image network"
+    files = {plugin.MODEL: model, "floors.png": card.figure(test, dataset)}
+    plugin.write_plugin(args.out, name, description, keys, text, files)
     print(table)
 
 

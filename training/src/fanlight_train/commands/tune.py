@@ -43,7 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    name = task.plugin_id(args)
+    name = plugin.id_of(args)
     folder = Path(args.base)
     if args.base in SHIPPED:
         folder = next(filter(Path.exists, SHIPPED_FOLDERS), SHIPPED_FOLDERS[0]) / SHIPPED[args.base]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import io
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +15,7 @@ from numpy.typing import NDArray
 
 from fanlight_train.pix2pix.floors import TARGETS, Dataset
 from fanlight_train.pix2pix.networks import OUTPUTS, STRIDE
+from fanlight_train.plugin import png
 
 Plane = NDArray[np.float32]
 
@@ -105,6 +105,4 @@ def figure(cases: Sequence[Case], dataset: Dataset) -> bytes:
     for axes, title in zip(grid[0], ("Label, north up", "Input: the da channel", "Prediction", "Truth"), strict=True):
         axes.set_title(title)
     page.colorbar(image, ax=grid, label="Daylight autonomy, %", shrink=0.5)
-    png = io.BytesIO()
-    page.savefig(png, dpi=80)
-    return png.getvalue()
+    return png(page, dpi=80)
