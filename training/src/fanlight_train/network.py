@@ -90,7 +90,8 @@ def tune(proto: onnx.ModelProto, x: Array, y: Array, steps: int, seed: int) -> o
     torch.manual_seed(seed)
     nodes = proto.graph.node
     start = {tensor.name: torch.tensor(numpy_helper.to_array(tensor)) for tensor in proto.graph.initializer}
-    free = {n.input[1]: nn.Parameter(start[n.input[1]].clone()) for n in nodes if n.op_type in ("MatMul", "Add")}
+    used = [name for node in nodes if node.op_type in ("MatMul", "Add") for name in node.input]
+    free = {name: nn.Parameter(start[name].clone()) for name in used if name in start}
     inputs, targets = torch.tensor(x, dtype=torch.float32), torch.tensor(y, dtype=torch.float32)
 
     def forward(rows: Tensor) -> Tensor:
