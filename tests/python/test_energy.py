@@ -6,7 +6,7 @@ import subprocess
 import numpy as np
 import pandas as pd
 import pytest
-from trainer import train
+from trainer import fanlight, train, trained
 
 HOURS, TRAINED = 70 * 24, 56 * 24
 
@@ -39,10 +39,9 @@ def office():
 def model(office, tmp_path_factory):
     folder = tmp_path_factory.mktemp("energy")
     office[:TRAINED].to_csv(folder / "log.csv", index=False, sep=";", decimal=",", date_format="%d.%m.%Y %H:%M")
-    done = train("energy", folder / "log.csv", "--out", folder / "office")
-    assert done.returncode == 0, done.stderr
+    ranking = trained("energy", folder / "log.csv", "--out", folder / "office")
     for learner in ["ann", "svr", "forest", "boosting", "autoregression", "degree-day", "hybrid"]:
-        assert f"| {learner} |" in done.stdout
+        assert f"| {learner} |" in ranking
     return folder / "office"
 
 
@@ -61,9 +60,7 @@ def test_new_hours_are_forecast_near_the_noise_and_scored(office, model, tmp_pat
 
 
 def test_the_folder_is_a_valid_plugin(model):
-    command = [os.environ["FANLIGHT"], "plugin", "validate", model, "--table", model.parent / "log.csv"]
-    done = subprocess.run(command, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
+    fanlight("plugin", "validate", model, "--table", model.parent / "log.csv")
 
 
 def test_later_readings_change_no_forecast(office, model, tmp_path):
@@ -102,8 +99,7 @@ def test_quarter_hours_get_a_quarter_of_the_hour(office, model, tmp_path):
 def test_indoor_temperature_beats_persistence(office, tmp_path):
     office[:TRAINED].to_csv(tmp_path / "train.csv", index=False)
     options = ["--target=room_temp", "--past-inputs=kwh", "--horizons=1,6", "--learners=autoregression,ann"]
-    done = train("energy", tmp_path / "train.csv", *options, "--out", tmp_path / "room")
-    assert done.returncode == 0, done.stderr
+    trained("energy", tmp_path / "train.csv", *options, "--out", tmp_path / "room")
     rows, _ = predict(tmp_path / "room", office, tmp_path)
     for hours in (1, 6):
         held = rows.room_temp.diff(hours)[TRAINED:]
@@ -123,7 +119,6 @@ def test_a_surrogate_screens_designs_that_it_has_not_seen(tmp_path):
     designs = grid.to_frame(False, ["side", "glazing", "height"]).sample(frac=1, random_state=0)
     designs["load"] = (10 + 20 * designs.glazing) * designs.height * np.where(designs.side == 3, 0.8, 1)
     designs[:85].to_csv(tmp_path / "designs.csv", index=False)
-    done = train("loads", tmp_path / "designs.csv", "--target=load", "--folds=2", "--out", tmp_path / "surrogate")
-    assert done.returncode == 0, done.stderr
+    trained("loads", tmp_path / "designs.csv", "--target=load", "--folds=2", "--out", tmp_path / "surrogate")
     rows, _ = predict(tmp_path / "surrogate", designs[85:], tmp_path)
     assert rmse(rows.load_predicted / rows.load - 1) < 0.05

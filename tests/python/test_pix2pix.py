@@ -1,8 +1,6 @@
 """Image models from end to end: anyone's generator against onnxruntime, and training the compact one."""
 
 import json
-import os
-import subprocess
 import sys
 from pathlib import Path
 
@@ -15,13 +13,10 @@ import torch
 import unet
 from matplotlib.image import imread
 from scipy.ndimage import map_coordinates
+from trainer import fanlight
 
 ROOT = Path(__file__).resolve().parents[2]
 OFFICE = [ROOT / "examples/office.ifc", "--weather", ROOT / "examples/greensboro.epw"]
-
-
-def fanlight(*arguments):
-    subprocess.run([os.environ["FANLIGHT"], *map(str, arguments)], check=True)
 
 
 def test_a_standard_generator_matches_onnxruntime(tmp_path):

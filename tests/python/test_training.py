@@ -1,24 +1,12 @@
 """From `fanlight dataset` through `fanlight-train` to a plugin that the host runs."""
 
 import os
-import subprocess
 
 import numpy as np
 import pandas as pd
 import pytest
 import tomllib
-from trainer import train
-
-
-def fanlight(*arguments):
-    done = subprocess.run([os.environ["FANLIGHT"], *map(str, arguments)], capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-
-
-def trained(*arguments):
-    done = train(*arguments)
-    assert done.returncode == 0, done.stderr
-    return done.stdout
+from trainer import fanlight, train, trained
 
 
 def scores(dataset, plugin, folder):

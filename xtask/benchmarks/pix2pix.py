@@ -9,7 +9,6 @@ import argparse
 import itertools
 import json
 import random
-import resource
 import runpy
 import subprocess
 import tempfile
@@ -18,6 +17,7 @@ from pathlib import Path
 
 import numpy as np
 import onnxruntime
+from _cpu import cpu_s
 
 ROOT = Path(__file__).resolve().parents[2]
 WEATHER = ROOT / "examples/greensboro.epw"
@@ -54,12 +54,6 @@ def standard_generator_ms(folder: Path) -> float:
     return min(times)
 
 
-def process_ms(*command: object) -> float:
-    start = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    subprocess.run(list(map(str, command)), check=True, capture_output=True)
-    return 1e3 * (sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - start)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--fanlight", default="fanlight")
@@ -79,7 +73,7 @@ def main() -> None:
             "The same with loading and preparing the model": runs[:, :2].sum(1).min(),
             **{
                 f"The whole `fanlight analyze`, {plugin}": min(
-                    process_ms(*analyze, "--plugin", plugin, "--out", work / "out") for _ in range(3)
+                    1e3 * cpu_s(*analyze, "--plugin", plugin, "--out", work / "out") for _ in range(3)
                 )
                 for plugin in ("pix2pix", "raytrace")
             },

@@ -3,7 +3,6 @@
 import argparse
 import json
 import os
-import resource
 import statistics
 import subprocess
 import tempfile
@@ -17,6 +16,7 @@ import numpy as np
 import onnxmltools
 import onnxruntime
 import xgboost
+from _cpu import cpu_s
 from onnxmltools.convert.common.data_types import FloatTensorType
 from skl2onnx import to_onnx
 from sklearn.ensemble import RandomForestRegressor
@@ -57,20 +57,11 @@ def forests(folder: Path) -> None:
         run()
         theirs_s = timeit.timeit(run, timer=time.process_time, number=RUNS) / RUNS
         command = [timer, *(str(folder / file) for file in ("model.onnx", "rows", "out"))]
-        ours_s = (cpu_s([*command, str(RUNS + 1)]) - cpu_s([*command, "1"])) / RUNS
+        ours_s = (cpu_s(*command, RUNS + 1) - cpu_s(*command, 1)) / RUNS
         gap = np.abs(np.fromfile(folder / "out", np.float32) - run()[0].ravel()).max()
         print(
             f"{name:27} {ours_s * 1e3:5.1f} ms against {theirs_s * 1e3:5.1f}: {theirs_s / ours_s:4.1f}x, gap {gap:.0e}"
         )
-
-
-def cpu_s(command: list[str], in_process: bool = False) -> float:
-    """With that of any worker that it starts."""
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    env = {**os.environ, "FANLIGHT_IN_PROCESS": str(int(in_process))}
-    subprocess.run(command, env=env, check=True, capture_output=True)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
 def worker(fanlight: str, folder: Path) -> None:
@@ -83,7 +74,7 @@ def worker(fanlight: str, folder: Path) -> None:
     for name, plugin in plugins.items():
         command = [fanlight, "analyze", str(building), "--weather", str(weather), "--grid", "0.117"]
         command += ["--plugin", plugin, "--out", str(folder / "result")]
-        pairs = [(cpu_s(command, in_process=False), cpu_s(command, in_process=True)) for _ in range(9)]
+        pairs = [[cpu_s(*command, FANLIGHT_IN_PROCESS=flag) for flag in "01"] for _ in range(9)]
         apart_s, within_s = (statistics.median(times) for times in zip(*pairs))
         sensors = len((folder / "result/sensors.csv").read_text().splitlines()) - 1
         print(f"{name}, {sensors} sensors: {apart_s:.3f} CPU-s in the worker, {within_s:.3f} in process", end=": ")

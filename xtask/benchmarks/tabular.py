@@ -8,13 +8,13 @@ from __future__ import annotations
 
 import argparse
 import csv
-import resource
 import shutil
 import subprocess
 import tempfile
 from pathlib import Path
 
 import onnx
+from _cpu import cpu_s
 from matplotlib.figure import Figure
 
 #: The shipped models were trained with seed 1, and their intervals were set on seed 2.
@@ -37,14 +37,11 @@ zero (float[rows, 1] x) => (float[rows, 1] y) { y = Sub(x, x) }"""
 
 def evaluate(fanlight: str, dataset: Path, plugin: str, scale: float) -> tuple[float, dict[str, dict[str, str]]]:
     """CPU microseconds a sensor, the least of two runs, and each metric's scores."""
-    out, times = dataset.parent / "scores", []
+    out = dataset.parent / "scores"
     command = [fanlight, "evaluate", dataset, "--plugin", plugin, "--error-scale", scale, "--threads", 1, "--out", out]
-    for _ in range(2):
-        start = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-        subprocess.run(list(map(str, command)), check=True, capture_output=True)
-        times.append(sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - start)
+    least_s = min(cpu_s(*command) for _ in range(2))
     scores = {row["metric"]: row for row in csv.DictReader((out / "scores.csv").read_text().splitlines())}
-    return 1e6 * min(times) / float(scores["da"]["count"]), scores
+    return 1e6 * least_s / float(scores["da"]["count"]), scores
 
 
 def main() -> None:

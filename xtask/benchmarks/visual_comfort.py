@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import argparse
-import resource
-import subprocess
 import tempfile
 import time
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from _cpu import cpu_s
 from sklearn.tree import DecisionTreeRegressor
 
 LATITUDE, LONGITUDE, ZONE = 50.45, 3.95, "Europe/Brussels"
@@ -71,9 +70,7 @@ def main() -> None:
             start = time.process_time()
             expected = peer(tree, log, out)
             theirs.append(time.process_time() - start)
-            before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-            subprocess.run(command, check=True, capture_output=True)
-            ours.append(sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before)
+            ours.append(cpu_s(*command))
         found = pd.read_csv(out)
     print(f"{args.rows} rows, best of 3, CPU seconds; Python's start, imports and training are not counted")
     print(f"pandas {min(theirs):.2f}, fanlight {min(ours):.2f}: {min(theirs) / min(ours):.1f} times as fast")
