@@ -12,6 +12,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail, ensure};
 use graph::Graph;
 use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
 use tract_onnx::prelude::*;
 
 /// Rows run in batches of this size, the last one padded.
@@ -41,11 +42,12 @@ pub enum Feature<'a> {
 }
 
 type Shapes = Vec<Vec<usize>>;
+type Slot = Mutex<Option<Arc<TypedRunnableModel>>>;
 
 /// A parsed model. It is optimised for an input's size when that size first runs.
 pub struct Model {
     graph: Graph,
-    plans: Mutex<Vec<(Shapes, Arc<TypedRunnableModel>)>>,
+    plans: Mutex<FxHashMap<Shapes, Arc<Slot>>>,
 }
 
 impl Model {
@@ -176,13 +178,13 @@ impl Model {
     }
 
     fn plan(&self, shapes: Shapes) -> Result<Arc<TypedRunnableModel>> {
-        let mut plans = self.plans.lock();
-        if let Some((_, plan)) = plans.iter().find(|(known, _)| *known == shapes) {
-            return Ok(plan.clone());
-        }
-        let plan = self.graph.optimise(&shapes).context("the model cannot be prepared")?;
-        plans.push((shapes, plan.clone()));
-        Ok(plan)
+        // Each size has a lock of its own, so that floors of different sizes are prepared side by side.
+        let slot = self.plans.lock().entry(shapes.clone()).or_default().clone();
+        let mut slot = slot.lock();
+        Ok(match &*slot {
+            Some(plan) => plan.clone(),
+            None => slot.insert(self.graph.optimise(&shapes).context("the model cannot be prepared")?).clone(),
+        })
     }
 }
 
