@@ -3,6 +3,8 @@
 use fanlight_sdk::Triangle;
 use glam::{DVec3, Vec3};
 
+use crate::heading::Heading;
+
 /// How far from a surface a ray must start so that rounding cannot put it behind, with coordinates of this size.
 #[inline(always)]
 pub fn clearance_m(largest_coordinate_m: f32) -> f32 {
@@ -78,8 +80,8 @@ impl Facet {
         clearance_m(self.corners_m.iter().fold(Vec3::ZERO, |most, corner| most.max(corner.abs())).max_element()) / 4.0
     }
 
-    pub(crate) fn bounds(&self) -> [Vec3; 2] {
-        let ([a, b, c, d], pad) = (self.corners_m, 2.0 * self.overlap_m());
+    pub(crate) fn bounds(&self, heading: Heading) -> [Vec3; 2] {
+        let ([a, b, c, d], pad) = (self.corners_m.map(|corner| heading.turn(corner)), 2.0 * self.overlap_m());
         [a.min(b).min(c).min(d) - pad, a.max(b).max(c).max(d) + pad]
     }
 

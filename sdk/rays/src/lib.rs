@@ -13,6 +13,7 @@
 
 mod build;
 mod facet;
+mod heading;
 mod packet;
 mod pane;
 mod sun;

@@ -7,6 +7,7 @@ use glam::Vec3;
 
 use crate::build::{MAX_DEPTH, Node, build};
 use crate::facet::Planes;
+use crate::heading::Heading;
 use crate::{Facet, Packet};
 
 /// What each ray of a packet meets first.
@@ -30,6 +31,8 @@ impl<S: Simd> Hits<S> {
 /// Facets, ordered for tracing.
 #[derive(Clone, Debug, Default)]
 pub struct Tree {
+    /// The boxes lie along it.
+    heading: Heading,
     nodes: Vec<Node>,
     planes: Vec<Planes>,
     facets: Vec<Facet>,
@@ -37,9 +40,10 @@ pub struct Tree {
 
 impl Tree {
     pub(crate) fn new(facets: &[Facet]) -> Self {
-        let (nodes, order) = build(facets.iter().map(Facet::bounds));
+        let heading = Heading::of(facets);
+        let (nodes, order) = build(facets.iter().map(|facet| facet.bounds(heading)));
         let facets: Vec<Facet> = order.iter().map(|index| facets[*index as usize]).collect();
-        Self { nodes, planes: facets.iter().map(Facet::planes).collect(), facets }
+        Self { heading, nodes, planes: facets.iter().map(Facet::planes).collect(), facets }
     }
 
     #[inline(always)]
@@ -83,13 +87,13 @@ impl Tree {
     fn walk<S: Simd, const ANY: bool>(&self, simd: S, packet: &Packet<S>, last_met: &mut u32) -> Hits<S> {
         let mut hits =
             Hits { facets: u32x16::splat(simd, NONE), distances_m: packet.far_m, cosines: f32x16::splat(simd, 1.0) };
-        let slabs = Slabs::of(packet);
+        let slabs = Slabs::of(packet, self.heading);
         let mut node = match self.nodes.first() {
             Some(root) if slabs.enters(root, packet.far_m) => root,
             _ => return hits,
         };
         // Rays that share an origin meet the child on its side first, whichever way they run.
-        let origin = packet.origins_m.lane(0).to_array();
+        let origin = self.heading.turn(packet.origins_m.lane(0)).to_array();
         let (mut waiting, mut waiting_count) = ([0u32; MAX_DEPTH], 0);
         loop {
             if node.count == 0 {
@@ -149,8 +153,8 @@ struct Slabs<S: Simd> {
 
 impl<S: Simd> Slabs<S> {
     #[inline(always)]
-    fn of(packet: &Packet<S>) -> Self {
-        let (mut scale, mut shift) = (packet.directions.0, packet.origins_m.0);
+    fn of(packet: &Packet<S>, heading: Heading) -> Self {
+        let (mut scale, mut shift) = (heading.turn_each(&packet.directions).0, heading.turn_each(&packet.origins_m).0);
         for axis in 0..3 {
             scale[axis] = scale[axis].abs().max(1e-18).copysign(scale[axis]).recip();
             shift[axis] = -shift[axis] * scale[axis];
