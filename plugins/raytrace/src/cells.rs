@@ -23,7 +23,7 @@ pub struct Grid {
 }
 
 impl Grid {
-    ///  `kinds` keeps apart what must not be pooled. No key is 0.
+    /// `kinds` keeps apart what must not be pooled. No key is 0.
     #[inline(always)]
     pub fn keys<S: Simd>(&self, points_m: &Vectors<S>, distances_m: f32x16<S>, kinds: u32x16<S>) -> u32x16<S> {
         let growth = (distances_m * (self.angle / self.least_size_m)).max(1.0);

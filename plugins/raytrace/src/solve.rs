@@ -13,7 +13,6 @@ use rand_pcg::Pcg32;
 use crate::cells::Grid;
 use crate::gather::{Gathered, Patches};
 use crate::guide::{DARK, Guide};
-
 use crate::model::Model;
 use crate::openings::Survey;
 use crate::portals::Portals;
@@ -22,20 +21,25 @@ use crate::trace::{Record, Trace};
 use crate::walk::{Effort, Walk};
 
 /// The root mean square of a cluster's relative standard errors at which it is done.
-const TARGET_ERROR: f32 = 0.015;
+const TARGET_ERROR: f32 = 0.022;
 /// A sensor with less of the open sky's light than this seldom reaches a threshold, and may have a larger error.
 const DIM: f32 = 0.01 * PI;
 
 /// What pooling adds to the error, in rounds of the usual size. All rounds share it, so their spread cannot show it.
 const POOLING_ERROR: f32 = 0.003;
-/// Rounds stop when their spread happens to be small, which makes it too small by about this factor.
-const STOPPING_BIAS: f32 = 1.17;
+/// Rounds are few, and stop when their spread happens to be small, which makes it too small by about this factor.
+const STOPPING_BIAS: f32 = 1.3;
+/// The sun multiplies reflected light by about this, and leaves the sky's own as it is.
+const SUN_GAIN: f32 = 4.0;
 const ROUGH_ROUNDS: usize = 2;
-const LEAST_ROUNDS: usize = 6;
+/// A few large rounds spread their rays more evenly than many small ones, but show their error less surely.
+const LEAST_ROUNDS: usize = 3;
+/// Fewer sensors than this cannot make up for that by their number, and share the same effort among twice the rounds.
+const FEW_SENSORS: usize = 64;
 /// Past this cost, in rounds of the usual size, the error allowed grows as the cost's fifth root.
-const PATIENT_EFFORT: f32 = 16.0;
+const PATIENT_EFFORT: f32 = 12.0;
 /// The most that a cluster may cost at the usual error, likewise.
-const MOST_EFFORT: f32 = 400.0;
+const MOST_EFFORT: f32 = 200.0;
 /// The largest round, likewise. It bounds memory and the wait for a cancellation.
 const LARGEST_ROUND: f32 = 16.0;
 
@@ -75,6 +79,8 @@ struct Cluster {
     importances: Vec<f32>,
     /// By sensor, under the uniform sky.
     light: Vec<Mean>,
+    /// The same with [`SUN_GAIN`].
+    sunny: Vec<Mean>,
     /// Under each of the measures, by sensor.
     measured: Vec<Vec<Mean>>,
     sums: Sums,
@@ -110,10 +116,11 @@ impl<'a> Job<'a> {
         let mut cluster = Cluster::new(self, indices);
         let error_scale = self.study.conditions.error_scale.clamp(0.02, 10.0);
         let (target, precision) = (TARGET_ERROR * error_scale, error_scale.powi(-2));
-        let mut size = if is_rough { 0.7 } else { precision.clamp(0.25, LARGEST_ROUND) };
+        let split = if indices.len() < FEW_SENSORS { 2 } else { 1 };
+        let mut size = if is_rough { 0.6 } else { (precision / split as f32).clamp(0.25, LARGEST_ROUND) };
 
         // The first rays only find the windows and the light.
-        self.round(&mut cluster, scratch, size * 0.5, true);
+        self.round(&mut cluster, scratch, size * 0.4 * split as f32, true);
         cluster.portals = Portals::new(self.model, &cluster.survey);
         dispatch!(Level::new(), simd => cluster.learn(simd, self, scratch, None));
         let mut is_surveying = true;
@@ -127,7 +134,7 @@ impl<'a> Job<'a> {
             if is_rough && count == ROUGH_ROUNDS {
                 break;
             }
-            if count >= LEAST_ROUNDS {
+            if count >= LEAST_ROUNDS * split {
                 let spent = cluster.sums.weight;
                 let allowed = target * (spent / precision / PATIENT_EFFORT).max(1.0).powf(0.2);
                 let needed = (spent * cluster.variance() / (allowed * allowed)).min(MOST_EFFORT * precision);
@@ -135,7 +142,7 @@ impl<'a> Job<'a> {
                     break;
                 }
                 // Larger rounds spread their rays more evenly, but enough must follow to measure the error again.
-                if needed - spent > 6.0 * size && size < LARGEST_ROUND {
+                if needed - spent > 2.0 * size && size < LARGEST_ROUND {
                     (size, is_surveying) = ((2.0 * size).min(LARGEST_ROUND), true);
                 }
             }
@@ -209,6 +216,7 @@ impl Cluster {
             guide: Guide::default(),
             importances: vec![10.0 / sensors.len() as f32; sensors.len()],
             light: vec![Mean::default(); sensors.len()],
+            sunny: vec![Mean::default(); sensors.len()],
             measured: vec![vec![Mean::default(); sensors.len()]; job.measures.len()],
             sums: Sums::default(),
             sensors,
@@ -227,9 +235,12 @@ impl Cluster {
         let mut lights = Vec::with_capacity(count);
         for sensor in 0..count {
             let (direct, reflected) = (all.light(sensor), all.light(count + sensor));
-            let light = direct.under(simd, &job.uniform) + reflected.under(simd, &job.uniform);
+            let (direct_light, reflected_light) =
+                (direct.under(simd, &job.uniform), reflected.under(simd, &job.uniform));
+            let light = direct_light + reflected_light;
             if let Some(weight) = weight {
                 self.light[sensor].add(light, weight);
+                self.sunny[sensor].add(direct_light + SUN_GAIN * reflected_light, weight);
                 for (means, [sky, with_sun]) in self.measured.iter_mut().zip(&job.measures) {
                     means[sensor].add(direct.under(simd, sky) + reflected.under(simd, with_sun), weight);
                 }
@@ -262,9 +273,14 @@ impl Cluster {
         }
     }
 
-    /// The mean square of the sensors' errors, each over its tolerance.
+    /// The mean square of the sensors' errors, each over its tolerance, with sun or without.
     fn variance(&self) -> f32 {
-        self.light.iter().map(|mean| mean.variance() / tolerance(mean.value).powi(2)).sum::<f32>()
-            / self.light.len() as f32
+        let mean_square = |means: &[Mean]| {
+            let of_sensor = |(light, mean): (&Mean, &Mean)| {
+                mean.relative_variance() * (light.value / tolerance(light.value)).powi(2)
+            };
+            self.light.iter().zip(means).map(of_sensor).sum::<f32>() / means.len() as f32
+        };
+        mean_square(&self.light).max(mean_square(&self.sunny))
     }
 }

@@ -23,11 +23,11 @@ impl Mean {
     }
 
     /// The square of the standard error.
-    pub fn variance(&self) -> f32 {
+    fn variance(&self) -> f32 {
         self.spread.max(0.0) / ((self.count - 1.0).max(1.0) * self.weight)
     }
 
-    fn relative_variance(&self) -> f32 {
+    pub fn relative_variance(&self) -> f32 {
         if self.value > 0.0 { (self.variance() / self.value / self.value).min(1.0) } else { 0.0 }
     }
 }

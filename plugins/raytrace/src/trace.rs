@@ -8,7 +8,6 @@ use fanlight_sky::Dome;
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, mask32x16, u32x16};
 use glam::Vec3;
-
 use rand_pcg::Pcg32;
 
 use crate::cells::{CellTable, Grid};
@@ -74,7 +73,6 @@ pub struct Rays<S: Simd> {
     pub weights: f32x16<S>,
     /// A mirrored ray with less weight than this may be dropped.
     pub least_weights: f32x16<S>,
-
     pub nodes: u32x16<S>,
     /// The nodes that take the sky's light from them: a sensor has one for unreflected light.
     pub sky_nodes: u32x16<S>,

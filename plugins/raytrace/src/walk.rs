@@ -11,7 +11,6 @@ use rand::RngExt;
 
 use crate::cells::Grid;
 use crate::guide::{Guide, Place};
-
 use crate::portals::Portals;
 use crate::sampling::{Shift, cosine_directions};
 use crate::trace::{Landing, Rays, Trace};
@@ -21,11 +20,11 @@ const MAX_BOUNCES: usize = 1000;
 
 /// A cell that deserves less of a point than this may be dropped. It is low, since a cell that brings the cluster
 /// little may bring one sensor much.
-const LEAST_POINTS: f32 = 0.1;
+const LEAST_POINTS: f32 = 0.06;
 /// A mirrored ray with less than this share of an unaimed ray's weight may be dropped.
 const LEAST_MIRRORED: f32 = 0.25;
 /// A point aims no rays at portals that promise less than this share of its light.
-const LEAST_PORTAL_SHARE: f32 = 0.01;
+const LEAST_PORTAL_SHARE: f32 = 0.05;
 
 /// How much one round spends. Its figures gave the least error for the time, on generated rooms.
 #[derive(Clone, Copy)]
@@ -47,9 +46,9 @@ impl Effort {
         let (count, scale) = (sensors.len() as f32, ((span_m.x * span_m.y).sqrt() / 9.0).clamp(1.0, 2.0));
         Self {
             // Where few sensors share the cost of the reflected light, their own rays are cheap beside it.
-            packets: (size * (3.6 + 64.0 / count)).round().max(1.0) as u32,
+            packets: (size * (4.9 + 150.0 / count)).round().max(1.0) as u32,
             points: size * (200.0 + 1.2 * count),
-            cell_m: 0.75 * scale / size.powf(0.25),
+            cell_m: 0.9 * scale / size.powf(0.25),
         }
     }
 

@@ -8,7 +8,7 @@ use fearless_simd::{Level, dispatch};
 
 use crate::hourly::{for_each_row, ungrouped};
 
-/// The share by which a threshold is raised to find how many hours lie near it.
+/// An hour is near a threshold within this share of it, either way.
 const NEAR: f32 = 0.1;
 
 /// `df`, `da`, `cda` and `udi` are percent.
@@ -84,9 +84,9 @@ pub fn measure(light: &Light, sky: &Sky, thresholds: &Thresholds) -> Vec<Measure
         // An error in the light moves each count by the hours that lie within that error of its threshold.
         let error = light.relative_errors[sensor];
         let moved = |limit: usize| {
-            let near = (tally.reaching[limit] - tally.well_past[limit]) * error / NEAR.ln_1p();
-            // Hours also cross one by one, each with about twice the error of the year's mean.
-            percent((near * near + 2.0 * near).sqrt())
+            let near = tally.near[limit] * error / ((1.0 + NEAR) / (1.0 - NEAR)).ln();
+            // Hours also cross in small groups, which share a patch of sky and err more than the year's mean.
+            percent((near * near + 4.0 * near).sqrt())
         };
         standard_error.da = moved(0).min(50.0);
         standard_error.cda = (cda - da) * error;
@@ -99,8 +99,8 @@ pub fn measure(light: &Light, sky: &Sky, thresholds: &Thresholds) -> Vec<Measure
 struct Tally {
     /// The hours at or over each limit.
     reaching: [f32; 3],
-    /// The hours at or over each limit raised by [`NEAR`].
-    well_past: [f32; 3],
+    /// The hours that are [`NEAR`] each limit.
+    near: [f32; 3],
     lux_hours: f32,
     /// With each hour capped at the first limit.
     capped_lux_hours: f32,
@@ -113,19 +113,19 @@ impl Tally {
         // The padding reaches no limit, and is cut to 0 before it is summed.
         let mut last = [f32::MIN; 16];
         last[..whole.remainder().len()].copy_from_slice(whole.remainder());
-        let (mut reaching, mut well_past, mut sum, mut capped) = ([zero; 3], [zero; 3], zero, zero);
+        let (mut reaching, mut near, mut sum, mut capped) = ([zero; 3], [zero; 3], zero, zero);
         for chunk in whole.chain([&last[..S::f32s::LEN]]) {
             let lux = S::f32s::from_slice(simd, chunk);
             for (index, limit) in limits.into_iter().enumerate() {
                 reaching[index] = lux.simd_ge(limit).select(reaching[index] + 1.0, reaching[index]);
-                well_past[index] = lux.simd_ge(limit * (1.0 + NEAR)).select(well_past[index] + 1.0, well_past[index]);
+                near[index] = (lux - limit).abs().simd_lt(limit * NEAR).select(near[index] + 1.0, near[index]);
             }
             sum += lux.max(0.0);
             capped += lux.max(0.0).min(limits[0]);
         }
         Self {
             reaching: [reaching[0].reduce_sum(), reaching[1].reduce_sum(), reaching[2].reduce_sum()],
-            well_past: [well_past[0].reduce_sum(), well_past[1].reduce_sum(), well_past[2].reduce_sum()],
+            near: [near[0].reduce_sum(), near[1].reduce_sum(), near[2].reduce_sum()],
             lux_hours: sum.reduce_sum(),
             capped_lux_hours: capped.reduce_sum(),
         }
