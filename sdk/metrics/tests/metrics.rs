@@ -119,3 +119,25 @@ fn the_sun_in_view_glares_more_than_the_same_light_from_all_round() {
     assert_near(found[0].dgp, 0.2187, 1e-4);
     assert_near(found[1].dgp, 0.2187 + 0.0918 * (1e6 / 6.797e-5 / 1000f32.powf(1.87)).log10(), 1e-3);
 }
+
+#[test]
+fn each_hour_has_the_glare_of_its_own_bright_sky() {
+    let sky = sky(&(0..70).map(|hour| 400.0 * hour as f32).collect::<Vec<_>>());
+    let (view, patch) = ([0.0, -1.0, 0.0], sky.dome().patch([0.0, -0.95, 0.3]));
+    let (direction, solid_angle_sr) = (sky.dome().direction(patch), fanlight_sky::solid_angle_sr(patch));
+    let (mut light, mut direct, cosine) = (Light::default(), NOTHING, -direction[1]);
+    direct[patch] = cosine * solid_angle_sr / 2.0;
+    light.push_sensor(0, 0.0);
+    light.push_row(&direct, &ground_only(0.05), &[]);
+    let mut found = vec![];
+    hourly_glare(&sky, &light, |_| view, |_, hours| found = hours.to_vec());
+    let glaring = found.iter().filter(|glare| glare.cgi > 0.0).count();
+    assert!(found.len() == 70 && (5..65).contains(&glaring), "{glaring}");
+    for (hour, found) in found.iter().enumerate() {
+        let (luminance_cd_m2, position_index) = (sky.luminances(hour)[patch] / 2.0, position_index(view, direction));
+        let source = GlareSource { luminance_cd_m2, solid_angle_sr, cosine, position_index };
+        let expected = Glare::new(found.vertical_lux, (luminance_cd_m2 > 2000.0).then_some(source));
+        assert_near(found.dgp, expected.dgp, 1e-5);
+        assert_near(found.cgi, expected.cgi, 1e-3);
+    }
+}

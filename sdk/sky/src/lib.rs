@@ -10,7 +10,7 @@
 //! ```
 
 mod dome;
-mod lanes;
+pub mod lanes;
 mod luminance;
 mod perez;
 mod product;

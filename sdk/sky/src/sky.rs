@@ -133,6 +133,13 @@ impl Sky {
         std::array::from_fn(|patch| block.sky[patch].0[hour % BLOCK_HOURS])
     }
 
+    /// One patch's cd/m2 in the 16 hours from `16 * run` on. Past the last hour they mean nothing.
+    #[inline(always)]
+    pub fn luminances_of_patch(&self, patch: usize, run: usize) -> &[f32; 16] {
+        const RUNS: usize = BLOCK_HOURS / 16;
+        &self.blocks[run / RUNS].sky[patch].0.as_chunks().0[run % RUNS]
+    }
+
     /// [`Self::luminances`] with the sun spread over its four nearest patches, as reflected light is given it.
     pub fn luminances_with_sun(&self, hour: usize) -> Coefficients {
         let (block, mut luminances) = (&self.blocks[hour / BLOCK_HOURS], self.luminances(hour));
