@@ -139,7 +139,14 @@ impl VisualComfort {
         let (mut local_s, mut weights) = (Vec::with_capacity(table.row_count()), Vec::with_capacity(table.row_count()));
         // The sun's altitude changes by at most 15 degrees an hour, so a phase is sure to last for a while.
         let (mut found_at_s, mut holds_s, mut w) = (f64::NAN, 0.0, f64::NAN);
+        let mut previous = (&f64::NAN, &f64::NAN);
         for (clock_s, offset_s) in times.clock_s.iter().zip(times.utc_offset_s) {
+            // Many sensors read at one time. Only with an offset is that sure to be one instant.
+            if std::mem::replace(&mut previous, (clock_s, offset_s)) == (clock_s, offset_s) {
+                local_s.push(local_s[local_s.len() - 1]);
+                weights.push(weights[weights.len() - 1]);
+                continue;
+            }
             let Some(instant) = self.clock.instant(*clock_s, *offset_s) else {
                 ensure!(
                     clock_s.is_nan(),

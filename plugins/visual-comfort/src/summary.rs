@@ -49,7 +49,7 @@ impl Summary {
         let day_of = |clock_s: &f64| (clock_s / DAY_S).floor() as i64;
         let Range { start: from, end: until } = self.occupied_h;
         let mut end = 0;
-        for run in clock_s.chunk_by(|a, b| day_of(a) == day_of(b) && a.is_nan() == b.is_nan()) {
+        for run in clock_s.chunk_by(|a, b| a == b || day_of(a) == day_of(b) && a.is_nan() == b.is_nan()) {
             end += run.len();
             let Some(date) = civil(run[0]) else { continue };
             let (day, mut occupied) = (day_of(&run[0]), Sums::default());
