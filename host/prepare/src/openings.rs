@@ -13,7 +13,7 @@ use crate::surfaces::{Surfaces, is_glazing, is_opaque};
 
 /// Glass this near a wall is drawn on it.
 const ON_WALL_M: f64 = 0.03;
-const THICKEST_WALL_M: f64 = 0.8;
+pub const THICKEST_WALL_M: f64 = 0.8;
 /// Solids with no more than this between them are leaves of one wall.
 const WIDEST_CAVITY_M: f64 = 0.15;
 /// The share of a window that an uncut wall covers. One that covers less has its opening, and laps the glass.
