@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Massing {
-    /// The volumes to study, by id, name or layer, in any letter case and with `*` for any text. The others shade
-    /// them. If none is named, a model without rooms has all its masses studied.
+    /// The volumes to study, by id, name or layer, in any letter case and with `*` for any text and `?` for any letter.
+    /// The others shade them. If none is named, a model without rooms has all its masses studied.
     pub masses: Vec<String>,
     /// The storeys to study, counted from 1 at the bottom of each mass; all if none is named.
     pub storeys: Vec<u32>,

@@ -121,6 +121,20 @@ fn blinds_close_on_the_sunny_side_and_ase_ignores_them() {
 }
 
 #[test]
+fn daylight_saving_moves_the_hours_towards_the_morning() {
+    let workspace = workspace(&building(&[("Office", 3.8)]));
+    // With north at 90 degrees the window faces west, and at 270 east.
+    for (north, gains) in [("90", false), ("270", true)] {
+        let [standard, summer] = [&[][..], &["--daylight-saving", "03-10..11-03"]].map(|more| {
+            answer(&workspace, "lm83", &[&["--north", north], more].concat());
+            workspace.rows("out/rooms.csv")[0]["sun_hours"].parse::<f64>().unwrap()
+        });
+        assert!(if gains { summer > 1.1 * standard } else { summer < 0.9 * standard }, "{north}: {standard} {summer}");
+    }
+    assert_eq!(check(&workspace, "breeam", &["--daylight-saving", "03-10..11-03"]).status, 2);
+}
+
+#[test]
 fn dirt_and_missing_frames_dim_the_glass() {
     let mut scene = building(&[("Office", 2.0)]);
     let transmittance = |scene: &Value, standard: &str| {

@@ -7,12 +7,13 @@ mod results;
 mod tools;
 
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
-use std::sync::{Mutex, PoisonError, mpsc};
+use std::sync::mpsc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use fanlight_schemas::{Material, Mesh, Role, Settings};
-use fanlight_session::{Choice, Edit, Monitor, Origin, Outcome, REFERENCE_PLUGIN};
+use fanlight_schemas::Settings;
+use fanlight_session::{Choice, Edit, MeshHeader, Monitor, Origin, Outcome, REFERENCE_PLUGIN};
+use parking_lot::Mutex;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
@@ -31,39 +32,16 @@ fn parse<T: DeserializeOwned>(json: &str) -> Result<T> {
     Ok(serde_path_to_error::deserialize(&mut json)?)
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct MeshHeader {
-    id: String,
-    #[serde(default)]
-    name: String,
-    role: Role,
-    material: Option<Material>,
-    window_group: Option<String>,
-    #[serde(default)]
-    has_frame: bool,
-}
-
 /// A mesh as an edit. `header` is a mesh's JSON without its geometry; the arrays have three numbers an item.
 pub fn mesh(header: &str, vertices_m: &[f64], triangles: &[u32]) -> Result<Edit> {
-    let MeshHeader { id, name, role, material, window_group, has_frame } = parse(header)?;
+    let header: MeshHeader = parse(header)?;
     let ((vertices_m, odd_numbers), (triangles, odd_corners)) = (vertices_m.as_chunks(), triangles.as_chunks());
     ensure!(
         odd_numbers.is_empty() && odd_corners.is_empty(),
-        "mesh {id:?} needs three numbers a vertex and three a triangle"
+        "mesh {:?} needs three numbers a vertex and three a triangle",
+        header.id
     );
-    let (vertices_m, triangles) = (vertices_m.to_vec(), triangles.to_vec());
-    Ok(Edit::SetMesh(Mesh {
-        id,
-        name,
-        role,
-        material,
-        window_group,
-        has_frame,
-        vertices_m,
-        triangles,
-        ..Mesh::default()
-    }))
+    Ok(header.set(vertices_m.to_vec(), triangles.to_vec()))
 }
 
 #[derive(Default, Deserialize)]
@@ -126,7 +104,7 @@ impl Session {
             while !was_done {
                 _ = woken.recv_timeout(TICK);
                 was_done = is_done.load(Relaxed);
-                let update = relay.update.lock().unwrap_or_else(PoisonError::into_inner).take();
+                let update = relay.update.lock().take();
                 if !relay.is_cancelled()
                     && !observer(f32::from_bits(relay.progress.load(Relaxed)), update.map(Results::from))
                 {
@@ -144,11 +122,7 @@ impl Session {
         let choice = Choice { settings, fallback: fallback.unwrap_or(true), ..Choice::id(id) };
         Ok(match check {
             Some(request) => fanlight_checks::check(&self.0, &choice, &request, monitor)?.into(),
-            None if fanlight_predict::is_comfort(&choice) => self
-                .0
-                .run(monitor, |design, monitor| fanlight_predict::analyze_comfort(design, &choice, monitor))?
-                .into(),
-            None => self.0.analyze_with_preview(&choice, choice.preview().as_ref(), monitor)?.into(),
+            None => fanlight_predict::analyze(&self.0, &choice, choice.preview().as_ref(), monitor)?.into(),
         })
     }
 }
@@ -177,7 +151,7 @@ impl Monitor for Relay {
     }
 
     fn update(&self, outcome: Outcome) {
-        *self.update.lock().unwrap_or_else(PoisonError::into_inner) = Some(outcome);
+        *self.update.lock() = Some(outcome);
         _ = self.wake.try_send(());
     }
 }

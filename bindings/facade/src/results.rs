@@ -124,9 +124,8 @@ impl Results {
     pub fn write(&self, folder: &Path) -> Result<()> {
         catch_panic(|| {
             let Outcome { analysis, scene, tables, files } = &self.outcome;
-            let mut files = self.checked.clone().map_or_else(|| Ok(files.clone()), |mut checked| checked.files())?;
-            files.extend(tables.iter().map(|(name, table)| (format!("{name}.csv"), fanlight_tables::to_csv(table))));
-            fanlight_report::write(folder, scene, analysis, &files)
+            let files = self.checked.clone().map_or_else(|| Ok(files.clone()), |mut checked| checked.files())?;
+            fanlight_report::write(folder, scene, analysis, &fanlight_predict::side_files(files, tables))
         })
     }
 }

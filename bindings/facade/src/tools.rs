@@ -1,12 +1,14 @@
 //! The calls that need no session.
 
+use std::collections::BTreeMap;
+
 use anyhow::{Error, Result};
 use fanlight_loader::{Plugin, Source};
-use fanlight_predict::Prediction;
-use fanlight_schemas::{Massing, Mesh, Outline, Settings, Table};
+use fanlight_predict::{Answered, Columns, Prediction, Rows};
+use fanlight_schemas::{Massing, Mesh, Outline, PackedColumn, Settings, Table};
 use fanlight_sdk::ffi::catch_panic;
-use serde::Deserialize;
-use serde_json::{Value, json};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
@@ -35,18 +37,27 @@ enum Tool {
         plugin: String,
         #[serde(default)]
         settings: Settings,
-        table: Table,
+        table: Option<Table>,
+        packed: Option<Vec<PackedColumn>>,
+        csv: Option<String>,
     },
+}
+
+#[derive(Serialize)]
+struct Predicted {
+    #[serde(flatten)]
+    answered: Answered,
+    tables: BTreeMap<String, Columns>,
 }
 
 /// `request` is an object with one key, the tool's name, such as `{"plugins": {}}`. Gives JSON.
 pub fn tool(request: &str) -> Result<String> {
-    catch_panic(|| Ok(crate::parse::<Tool>(request)?.run()?.to_string()))
+    catch_panic(|| crate::parse::<Tool>(request)?.run())
 }
 
 impl Tool {
-    fn run(self) -> Result<Value> {
-        Ok(match self {
+    fn run(self) -> Result<String> {
+        let answer = match self {
             Self::Plugins {} => json!(Plugin::list().into_iter().map(|plugin| plugin.manifest).collect::<Vec<_>>()),
             Self::Weather { path } => {
                 let mut design = fanlight_session::Design::default();
@@ -69,12 +80,16 @@ impl Tool {
             Self::WindowsByRatio { id, floors, massing, north_deg } => {
                 json!(fanlight_massing::windows_by_ratio(&id, &floors, &massing, north_deg)?)
             }
-            Self::Predict { plugin, settings, table } => {
+            Self::Predict { plugin, settings, table, packed, csv } => {
                 let mut prediction = Prediction::start(&Plugin::open(&Source::Id(plugin))?, &settings)?;
-                let (table, findings) = (prediction.answer(&table)?, prediction.finish()?);
-                let tables: std::collections::BTreeMap<_, _> = findings.tables.into_iter().collect();
-                json!({"table": table, "tables": tables, "warnings": findings.warnings})
+                let is_packed = packed.is_some();
+                let mut answered = prediction.answer_rows(Rows { table, packed, csv })?;
+                let tables = prediction.finish()?.tables.into_iter();
+                let tables = tables.map(|(name, table)| (name, Columns::new(table, is_packed))).collect();
+                answered.warnings.extend(prediction.new_warnings());
+                return Ok(serde_json::to_string(&Predicted { answered, tables })?);
             }
-        })
+        };
+        Ok(answer.to_string())
     }
 }

@@ -5,13 +5,15 @@ use std::sync::Arc;
 use fanlight_schemas::{HOURS_IN_YEAR, Schedule, Weather};
 use fanlight_sky::{Ground, Moment, Sky};
 
+use crate::DaylightSaving;
+
 pub const MARCH_21: u16 = 79;
 pub const SEPTEMBER_21: u16 = 263;
 const DAYLIGHT_HOURS: usize = HOURS_IN_YEAR / 2;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Period {
-    /// 08:00 to 18:00 on every day.
+    /// 08:00 to 18:00 by the clock on every day.
     Occupied,
     /// The half of the year with the most diffuse illuminance.
     Daylight,
@@ -35,11 +37,21 @@ impl Calendar {
         Self { sky: Arc::new(Sky::from_hours(&[], ground)), of_year: vec![], periods: vec![], median_outdoor_lux: None }
     }
 
-    pub fn new(weather: &Weather, periods: &[Period], lighting: Schedule, with_equinox: bool, ground: Ground) -> Self {
+    pub fn new(
+        weather: &Weather,
+        periods: &[Period],
+        lighting: Schedule,
+        saving: Option<DaylightSaving>,
+        with_equinox: bool,
+        ground: Ground,
+    ) -> Self {
         let year: Vec<u16> = (0..HOURS_IN_YEAR as u16).collect();
         let mut median_outdoor_lux = None;
         let mut hours_of = |period: &Period| match period {
-            Period::Occupied => Schedule::default().hours_of_year(),
+            Period::Occupied => {
+                let by_clock = Schedule::default().hours_of_year().into_iter();
+                by_clock.map(|hour| saving.map_or(hour, |saving| saving.standard_hour(hour))).collect()
+            }
             Period::Lighting => lighting.hours_of_year(),
             Period::Year => year.clone(),
             Period::Daylight => {

@@ -17,6 +17,7 @@
 mod aspects;
 mod blinds;
 mod calendar;
+mod clock;
 mod compare;
 mod figures;
 mod hourly;
@@ -45,6 +46,7 @@ use anyhow::Result;
 use fanlight_schemas::{Analysis, Scene};
 use fanlight_session::{Choice, Monitor, Session};
 
+pub use clock::DaylightSaving;
 pub use compare::Comparison;
 pub use present::CHECK_FILE;
 pub use request::{Annex, Aspect, Building, Order, Request, Standard};

@@ -6,7 +6,6 @@ use fanlight_prepare::Spacing;
 use fanlight_prepare::names::{listing, room_label};
 use fanlight_schemas::{Grid, Room, Scene};
 use fanlight_session::sensors_by_room;
-use rustc_hash::FxHashSet;
 
 use crate::openings::{Pane, floor_m};
 use crate::schedule::{Subject, match_rooms};
@@ -44,13 +43,7 @@ pub fn add_missing_grids(scene: &mut Scene, uses: &[Use], grid: &Grid) -> Result
 /// With a warning about rows of the room schedule that name no room.
 pub fn find(scene: &Scene, panes: &[Pane], rules: &Rules, request: &Request) -> Result<(Vec<Place>, Option<String>)> {
     let by_room = sensors_by_room(scene);
-    let known: FxHashSet<&str> = scene.rooms.iter().map(|room| room.id.as_str()).collect();
-    let grids = by_room.keys().filter(|id| !known.contains(*id) && (!id.is_empty() || known.is_empty()));
-    let grids = grids.map(|id| Room {
-        id: id.to_string(),
-        name: if id.is_empty() { "All sensors" } else { id }.into(),
-        ..Room::default()
-    });
+    let grids = fanlight_session::loose_grids(scene, by_room.keys().copied());
     let rooms: Vec<Room> = scene.rooms.iter().cloned().chain(grids).collect();
     let (rows, unmatched) = match_rooms(&rooms, &request.rooms)?;
     let mut openings = vec![vec![]; rooms.len()];

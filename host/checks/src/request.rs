@@ -5,7 +5,7 @@ use clap::{Args, ValueEnum};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::ScheduledRoom;
+use crate::{DaylightSaving, ScheduledRoom};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, ValueEnum)]
 #[serde(rename_all = "kebab-case")]
@@ -102,6 +102,10 @@ pub struct Request {
     /// lm83, leed, well: the share of light that a closed blind passes [default: 0.05].
     #[arg(long, value_name = "SHARE")]
     pub blind_transmittance: Option<f64>,
+    /// lm83, leed, well: the days on which clocks go forward and back, as in 03-10..11-03 [default: standard time].
+    #[arg(long, value_name = "MM-DD..MM-DD")]
+    #[schemars(with = "Option<String>")]
+    pub daylight_saving: Option<DaylightSaving>,
     /// Also give each sensor's illuminance in each hour, by window group.
     #[arg(long)]
     #[serde(default)]
@@ -124,6 +128,7 @@ impl Request {
             ("require", !self.require.is_empty() && !is_en),
             ("building", self.building.is_some() && !is_breeam),
             ("blind-transmittance", self.blind_transmittance.is_some() && (is_en || is_breeam)),
+            ("daylight-saving", self.daylight_saving.is_some() && (is_en || is_breeam)),
         ];
         for (option, is_misplaced) in misplaced {
             ensure!(!is_misplaced, "--{option} does not apply to {standard}");

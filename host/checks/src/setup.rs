@@ -105,6 +105,13 @@ impl<'a> Setup<'a> {
         ));
         let blind_transmittance = request.blind_transmittance.unwrap_or(BLIND_TRANSMITTANCE);
         readings.extend(rules.blinds.map(|_| {
+            let clock = match request.daylight_saving {
+                Some(dates) => format!("clock time on every day, with daylight saving over {dates}"),
+                None => "standard time on every day, without daylight saving".into(),
+            };
+            format!("The hours are 08:00 to 18:00 {clock}, with the sun at mid-hour.")
+        }));
+        readings.extend(rules.blinds.map(|_| {
             format!(
                 "A closed blind passes {} of its window's light, none of it as a beam.",
                 percent(blind_transmittance)
@@ -115,7 +122,7 @@ impl<'a> Setup<'a> {
         if places.iter().all(|place| place.skipped.is_some()) {
             bail!("{}: there is no room to check: {}", design.label(), printable(&places::why_skipped(&places)));
         }
-        let calendar = calendar(&mut case, &rules)?;
+        let calendar = calendar(&mut case, &rules, request)?;
         if let Some(((latitudes, caveat), weather)) = rules.home.as_ref().zip(design.weather.as_ref()) {
             readings.extend((!latitudes.contains(&weather.site.latitude_deg)).then(|| caveat.to_string()));
         }
@@ -169,7 +176,7 @@ fn default_surroundings(scene: &mut Scene, rules: &Rules) {
     }
 }
 
-fn calendar(case: &mut Case, rules: &Rules) -> Result<Calendar> {
+fn calendar(case: &mut Case, rules: &Rules, request: &Request) -> Result<Calendar> {
     let ground = case.study.conditions.into();
     if rules.works_without_weather && case.design.weather.is_none() {
         return Ok(Calendar::without_weather(ground));
@@ -179,7 +186,7 @@ fn calendar(case: &mut Case, rules: &Rules) -> Result<Calendar> {
     periods.push(Period::Lighting);
     let with_equinox = rules.columns.iter().any(|(_, column)| matches!(column, Column::Equinox(_)));
     let lighting = case.design.config.schedule.unwrap_or_default();
-    let calendar = Calendar::new(case.whole_year()?, &periods, lighting, with_equinox, ground);
+    let calendar = Calendar::new(case.whole_year()?, &periods, lighting, request.daylight_saving, with_equinox, ground);
     case.set_sky(Arc::clone(&calendar.sky));
     case.provenance.hour_count = calendar.hours(periods[0]).len();
     Ok(calendar)

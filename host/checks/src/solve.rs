@@ -1,12 +1,11 @@
 //! Runs the plugin on a few storeys at a time, and turns its light into each room's figures.
 
 use std::collections::BTreeMap;
-use std::sync::atomic::{AtomicU32, Ordering};
 
 use anyhow::{Result, ensure};
 use fanlight_schemas::{Analysis, HOURS_IN_YEAR, PluginRecord};
 use fanlight_sdk::{Light, NONE, Study, abi};
-use fanlight_session::{Cancelled, Choice, Monitor, REFERENCE_PLUGIN, Solver};
+use fanlight_session::{Cancelled, Choice, Monitor, REFERENCE_PLUGIN, Solver, Whole};
 use parking_lot::Mutex;
 use rayon::prelude::*;
 
@@ -42,7 +41,6 @@ pub struct Solved {
 
 pub struct Run<'a> {
     setup: &'a Setup<'a>,
-    monitor: &'a dyn Monitor,
     counter: Counter,
     /// The one that was asked for, then the reference if that declined any room. The locks only let threads share
     /// the rest of the run.
@@ -53,29 +51,7 @@ pub struct Run<'a> {
     pub closed: Closed,
     pub warnings: Vec<String>,
     pub hourly: Option<Hourly>,
-    progress: AtomicU32,
-}
-
-/// Shows one call's progress as a part of the whole, which never goes back.
-struct Part<'a> {
-    whole: &'a dyn Monitor,
-    shown: &'a AtomicU32,
-    from: f32,
-    to: f32,
-}
-
-impl Monitor for Part<'_> {
-    fn progress(&self, fraction: f32) {
-        let fraction = self.from + (self.to - self.from) * fraction.clamp(0.0, 1.0);
-        // Positive floats are in the order of their bits.
-        if self.shown.fetch_max(fraction.to_bits(), Ordering::Relaxed) < fraction.to_bits() {
-            self.whole.progress(fraction);
-        }
-    }
-
-    fn is_cancelled(&self) -> bool {
-        self.whole.is_cancelled()
-    }
+    progress: Whole<'a>,
 }
 
 impl<'a> Run<'a> {
@@ -84,7 +60,6 @@ impl<'a> Run<'a> {
         let solver = Solver::start(choice)?;
         let mut run = Self {
             setup,
-            monitor,
             counter: Counter::new(&setup.rules, &setup.calendar),
             plugins: vec![solver.record.clone()],
             solvers: vec![solver.into()],
@@ -92,7 +67,7 @@ impl<'a> Run<'a> {
             closed: Closed::new(),
             warnings: vec![],
             hourly: setup.request.hourly.then(|| Hourly::new(setup)).transpose()?,
-            progress: AtomicU32::new(0),
+            progress: Whole::new(monitor),
         };
         let places: Vec<usize> = setup.assessed().collect();
         let geometry: Vec<Figures> =
@@ -129,7 +104,7 @@ impl<'a> Run<'a> {
     pub fn solve(&mut self, places: &[usize], error_scale: f32) -> Result<()> {
         let setup = self.setup;
         let size = |places: &[usize]| places.iter().map(|place| setup.places[*place].weights.len()).sum::<usize>();
-        let from = f32::from_bits(self.progress.load(Ordering::Relaxed));
+        let from = self.progress.shown();
         let at = |done: usize| from + (1.0 - from) * FIRST_PASS * done as f32 / size(places) as f32;
         let mut done = 0;
         for plugin in 0..self.solvers.len() {
@@ -170,7 +145,7 @@ impl<'a> Run<'a> {
             blocks.lock().push((light, factors));
             Ok(())
         };
-        let part = Part { whole: self.monitor, shown: &self.progress, from, to };
+        let part = self.progress.part(from, to);
         let remarks = self.solvers[plugin].get_mut().light(&study, &part, &keep)?;
         let blocks = blocks.into_inner();
         let mut lit = vec![];
@@ -214,7 +189,7 @@ impl<'a> Run<'a> {
         self.warnings.extend(remarks.warnings);
         // Refining settles statuses, and glare has no part in them unless an aspect is required.
         if self.plugins[plugin].physical && (error_scale == 1.0 || !setup.goal.required.is_empty()) {
-            let part = Part { from: to, ..part };
+            let part = self.progress.part(to, to);
             for (place, dgp) in aspects::glare(setup, places, self.solvers[plugin].get_mut(), error_scale, &part)? {
                 self.rooms[place].figures.insert("dgp".into(), dgp);
             }
@@ -261,11 +236,14 @@ impl<'a> Run<'a> {
         let (setup, mut case) = (self.setup, self.setup.case.clone());
         case.design.config.thresholds = Default::default();
         case.study.set_thresholds(&case.design.config.thresholds);
-        let occupied = fanlight_schemas::Schedule::default().hours_of_year();
+        let occupied = match setup.calendar.hours(Period::Occupied) {
+            [] => fanlight_schemas::Schedule::default().hours_of_year(),
+            hours => hours.to_vec(),
+        };
         if case.sky.is_some() {
             case.set_hours(&occupied)?;
         }
-        let part = Part { whole: self.monitor, shown: &self.progress, from: 0.0, to: 1.0 };
+        let part = self.progress.part(0.0, 1.0);
         let Analysis { metrics, rooms, warnings, .. } =
             Solver::start(&Choice { fallback: false, ..choice.clone() })?.analyze(&case, &part)?.analysis;
         let notes: BTreeMap<_, _> =

@@ -15,9 +15,6 @@ use crate::solve::Run;
 use crate::standards::ASE_PERCENT;
 use crate::{Check, Checked, Definition, RoomCheck, RouteKind, RouteResult, Status, Use, WindowGroup, schedule};
 
-/// A room with a lower mean daylight factor is told why it is dark.
-const DARK_DF_PERCENT: f64 = 0.01;
-
 pub struct Verdict<'a> {
     pub setup: &'a Setup<'a>,
     pub run: &'a Run<'a>,
@@ -213,10 +210,9 @@ impl<'a> Verdict<'a> {
         room.figures =
             solved.figures.iter().map(|(name, range)| (name.clone(), (range[1] * 1e9).round() / 1e9)).collect();
         let is = |name: &str, test: &dyn Fn(f64) -> bool| room.figures.get(name).is_some_and(|value| test(*value));
-        let is_dark = is("df", &|df| df < DARK_DF_PERCENT) && !place.room.floors.is_empty();
         let notes = [
             doubt,
-            is_dark.then(|| fanlight_prepare::why_dark(&self.setup.case.scene, &place.room)),
+            fanlight_session::why_dark(&self.setup.case.scene, &place.room, room.figures.get("df")),
             is("ase", &|ase| ase > ASE_PERCENT)
                 .then(|| format!("ASE is over {ASE_PERCENT}%, so glare needs addressing")),
             (solved.unshaded_hours > 0).then(|| {

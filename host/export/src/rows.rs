@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use fanlight_metrics::{Glare, add_sun_lux, for_each_sensor, hourly_glare, melanopic_edi_lux, simplified_dgp};
 use fanlight_report::{push_csv_text, push_number};
 use fanlight_sdk::{Light, Sensor, Study};
-use fanlight_session::{Case, Monitor, Solver};
+use fanlight_session::{Case, Monitor, Solver, Whole};
 use fanlight_sky::Sky;
 
 use crate::ClockTime;
@@ -70,29 +70,13 @@ impl Rows {
             }),
             Self::AnnualGlare => glare(&|hours| {
                 let mut dgps: Vec<f32> = hours.iter().map(|hour| hour.dgp).collect();
-                dgps.sort_by(|a, b| b.total_cmp(a));
                 let percent_over =
-                    |limit: f32| 100.0 * dgps.partition_point(|dgp| *dgp > limit) as f32 / dgps.len() as f32;
-                [dgps[dgps.len() / 20], dgps[0]].into_iter().chain(DGP_LIMITS.map(percent_over)).collect()
+                    |limit: f32| 100.0 * dgps.iter().filter(|dgp| **dgp > limit).count() as f32 / hours.len() as f32;
+                let percents = DGP_LIMITS.map(percent_over);
+                let (worse, dgp_95, _) = dgps.select_nth_unstable_by(hours.len() / 20, |a, b| b.total_cmp(a));
+                [*dgp_95, worse.iter().copied().fold(*dgp_95, f32::max)].into_iter().chain(percents).collect()
             }),
         }
-    }
-}
-
-/// A batch's share of a whole run.
-struct Part<'a> {
-    monitor: &'a dyn Monitor,
-    start: f32,
-    share: f32,
-}
-
-impl Monitor for Part<'_> {
-    fn progress(&self, fraction: f32) {
-        self.monitor.progress(self.start + self.share * fraction);
-    }
-
-    fn is_cancelled(&self) -> bool {
-        self.monitor.is_cancelled()
     }
 }
 
@@ -111,7 +95,7 @@ pub fn write_rows(
         warnings.push(format!("{plugin} predicts: these figures are estimates, not a simulation"));
     }
     writeln!(out, "room,x,y,z,dx,dy,dz,plugin,{}", rows.header(sky))?;
-    let mut first = 0;
+    let (whole, mut first) = (Whole::new(monitor), 0);
     while first < all.len() {
         // A room's sensors are solved faster together, and then exactly as `analyze` solves them.
         let most = all.len().min(first + BATCH_SENSORS);
@@ -130,8 +114,7 @@ pub fn write_rows(
             push_cells(&mut line, values.iter().copied().map(f64::from), rows.decimals());
             lines[index as usize].get_or_init(|| line);
         };
-        let part =
-            Part { monitor, start: first as f32 / all.len() as f32, share: sensors.len() as f32 / all.len() as f32 };
+        let part = whole.part(first as f32 / all.len() as f32, (first + sensors.len()) as f32 / all.len() as f32);
         let remarks = solver.light(&Study { sensors, ..case.study.study() }, &part, &|light| {
             rows.values(sky, sensors, &light, &put);
             Ok(())

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use anyhow::{Result, ensure};
-use fanlight_prepare::listing;
+use fanlight_prepare::names::listing;
 use fanlight_schemas::{Mesh, Role, Room, Scene};
 use ifc_lite_core::{DecodedEntity, IfcType};
 use rayon::prelude::*;

@@ -1,7 +1,5 @@
 //! Scores a design's visual comfort: each sensor's simulated light, hour by hour, goes through the plugin as a log.
 
-use std::sync::{Mutex, PoisonError};
-
 use anyhow::{Result, ensure};
 use fanlight_loader::Plugin;
 use fanlight_metrics::{area_weights, hourly_lux, summarise_room};
@@ -9,9 +7,10 @@ use fanlight_readings::{DAY_S, HOUR_S};
 use fanlight_report::{Cell, Listing, Plans, REPORT_FILE, Scale, html, room_label};
 use fanlight_schemas::{Column, Settings, Table, Value, Values};
 use fanlight_sdk::Light;
-use fanlight_session::{Cancelled, Case, Choice, Design, Monitor, Outcome, Solver, Source, sensors_by_room};
+use fanlight_session::{Cancelled, Case, Choice, Design, Monitor, Outcome, Session, Solver, Source, sensors_by_room};
 use fanlight_sky::Sky;
 use maud::html;
+use parking_lot::Mutex;
 use rayon::prelude::*;
 
 use crate::findings::{chart, comfort_scale, listing};
@@ -22,39 +21,58 @@ const PLUGIN: &str = "visual-comfort";
 const COLUMNS: [(&str, &str); 3] = [("vc", "1"), ("vc_0_or_more", "%"), ("out_of_range", "%")];
 /// 1 January 2018, the year whose suns a typical year takes.
 const YEAR_START_S: f64 = 17_532.0 * DAY_S;
-const SENSORS_A_BATCH: usize = 8;
+const SENSORS_A_BATCH: usize = 24;
 
-/// Whether [`analyze_comfort`] is what answers for this choice of plugin.
-pub fn is_comfort(choice: &Choice) -> bool {
+/// [`Session::analyze_with_preview`] for any plugin that a user may choose for a design.
+pub fn analyze(session: &Session, choice: &Choice, preview: Option<&Choice>, monitor: &dyn Monitor) -> Result<Outcome> {
+    if is_comfort(choice) {
+        session.run(monitor, |design, monitor| analyze_comfort(design, choice, monitor))
+    } else {
+        session.analyze_with_preview(choice, preview, monitor)
+    }
+}
+
+/// Fails as [`analyze`] would if there is no such plugin, or it has no such settings.
+pub fn validate(choice: &Choice) -> Result<()> {
+    let settings = if is_comfort(choice) { &at_site(&choice.settings, 0.0, 0.0)? } else { &choice.settings };
+    Plugin::open(&choice.source)?.complete_settings(settings).map(drop)
+}
+
+/// The rooms of what [`analyze`] gave, for a terminal.
+pub fn room_table(outcome: &Outcome) -> String {
+    match outcome.analysis.provenance.plugins.first() {
+        Some(plugin) if plugin.id == PLUGIN => comfort_listing(outcome).terminal(),
+        _ => fanlight_report::room_table(&outcome.analysis),
+    }
+}
+
+fn is_comfort(choice: &Choice) -> bool {
     choice.source == Source::Id(PLUGIN.into())
 }
 
-/// The ray tracer's result, with comfort for each sensor and room, a `monthly` table, and its own report.
-pub fn analyze_comfort(design: &Design, choice: &Choice, monitor: &dyn Monitor) -> Result<Outcome> {
-    let case = Case::new(design)?;
-    let site = &case.whole_year()?.site;
-    let mut settings = choice.settings.clone();
-    let given = [
-        ("latitude", site.latitude_deg),
-        ("longitude", site.longitude_deg),
-        ("occupied_from", 0.0),
-        ("occupied_until", 24.0),
-    ];
+fn at_site(settings: &Settings, latitude_deg: f64, longitude_deg: f64) -> Result<Settings> {
+    let mut settings = settings.clone();
+    let given =
+        [("latitude", latitude_deg), ("longitude", longitude_deg), ("occupied_from", 0.0), ("occupied_until", 24.0)];
     for (name, value) in given {
         let own = settings.insert(name.into(), Value::Number(value));
         ensure!(own.is_none(), "leave out --set {name}: for a model, the weather file and the schedule give it");
     }
+    Ok(settings)
+}
+
+/// The ray tracer's result, with comfort for each sensor and room, a `monthly` table, and its own report.
+fn analyze_comfort(design: &Design, choice: &Choice, monitor: &dyn Monitor) -> Result<Outcome> {
+    let case = Case::new(design)?;
+    let site = &case.whole_year()?.site;
+    let settings = at_site(&choice.settings, site.latitude_deg, site.longitude_deg)?;
     let plugin = Plugin::open(&choice.source)?;
     let record = Prediction::start(&plugin, &settings)?.finish()?.plugin;
 
-    let mut solver = Solver::start(&Choice::default())?;
-    let mut outcome = solver.analyze(&case, monitor)?;
     let blocks = Mutex::new(vec![]);
-    solver.light(&case.study.study(), monitor, &|light| {
-        blocks.lock().unwrap_or_else(PoisonError::into_inner).push(light);
-        Ok(())
-    })?;
-    let blocks = blocks.into_inner().unwrap_or_else(PoisonError::into_inner);
+    let mut outcome =
+        Solver::start(&Choice::default())?.analyze_keeping(&case, monitor, &|light| blocks.lock().push(light))?;
+    let blocks = blocks.into_inner();
     let mut places = vec![(0, 0); case.scene.sensors.len()];
     for (block, light) in blocks.iter().enumerate() {
         light.sensors.iter().enumerate().for_each(|(position, sensor)| places[*sensor as usize] = (block, position));
@@ -105,7 +123,7 @@ pub fn analyze_comfort(design: &Design, choice: &Choice, monitor: &dyn Monitor) 
 }
 
 /// Each room's comfort, for a terminal or a page.
-pub fn comfort_listing(outcome: &Outcome) -> Listing {
+fn comfort_listing(outcome: &Outcome) -> Listing {
     let mut listing =
         Listing::new(["Room", "Area m²", "Mean lux", "Comfort", "Hours at 0 or more %", "Over 2000 lux %"]);
     for result in &outcome.analysis.rooms {

@@ -40,8 +40,7 @@ impl Findings {
 
     /// Each side table as CSV, the plugin's own files, and `report.html` if there is anything to show.
     pub fn to_files(&self, title: &str) -> BTreeMap<String, Vec<u8>> {
-        let mut files = self.files.clone();
-        files.extend(self.tables.iter().map(|(name, table)| (format!("{name}.csv"), to_csv(table))));
+        let mut files = side_files(self.files.clone(), self.tables.iter().map(|(name, table)| (name, table)));
         let sections: Vec<_> = self.tables.iter().filter_map(|(name, table)| Some((name, show(table)?))).collect();
         if !sections.is_empty() {
             let PluginRecord { id, version, settings, .. } = &self.plugin;
@@ -56,6 +55,15 @@ impl Findings {
         }
         files
     }
+}
+
+/// A plugin's own files, and its side tables as CSV.
+pub fn side_files<'a>(
+    mut files: BTreeMap<String, Vec<u8>>,
+    tables: impl IntoIterator<Item = (&'a String, &'a Table)>,
+) -> BTreeMap<String, Vec<u8>> {
+    files.extend(tables.into_iter().map(|(name, table)| (format!("{name}.csv"), to_csv(table))));
+    files
 }
 
 fn heading(name: &str) -> String {

@@ -5,8 +5,10 @@ mod files;
 mod findings;
 mod plot;
 mod prediction;
+mod rows;
 
-pub use design::{analyze_comfort, comfort_listing, is_comfort};
+pub use design::{analyze, room_table, validate};
 pub use files::OutputFile;
-pub use findings::Findings;
+pub use findings::{Findings, side_files};
 pub use prediction::Prediction;
+pub use rows::{Answered, Columns, Rows};

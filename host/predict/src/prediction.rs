@@ -1,13 +1,13 @@
 //! One table's way through one plugin.
 
 use std::io::Write;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result, bail, ensure};
 use fanlight_loader::{Instance, Plugin};
 use fanlight_schemas::{Input, Manifest, PluginRecord, Settings, Table};
 use fanlight_sdk::{Light, Sink};
 use fanlight_tables::{Batch, Reader, Writer};
+use parking_lot::Mutex;
 
 use crate::Findings;
 
@@ -40,12 +40,12 @@ impl Prediction {
     /// The plugin's columns, with a row for each of `rows`.
     pub fn answer(&mut self, rows: &Table) -> Result<Table> {
         self.instance.predict(rows, &self.collector)?;
-        self.collector.lock().0.take().with_context(|| format!("plugin {} gave no answer", self.manifest.id))
+        self.collector.0.lock().0.take().with_context(|| format!("plugin {} gave no answer", self.manifest.id))
     }
 
     /// Those since the last call. None comes twice.
     pub fn new_warnings(&mut self) -> Vec<String> {
-        let new = self.collector.lock().1.warnings[self.told..].to_vec();
+        let new = self.collector.0.lock().1.warnings[self.told..].to_vec();
         self.told += new.len();
         new
     }
@@ -53,7 +53,7 @@ impl Prediction {
     /// Asks for the summaries of all rows so far.
     pub fn finish(&mut self) -> Result<Findings> {
         self.instance.finish(&self.collector)?;
-        Ok(self.collector.lock().1.clone())
+        Ok(self.collector.0.lock().1.clone())
     }
 
     /// Writes the rows of `reader`, then of `more`, with the plugin's columns appended. Where the plugin streams,
@@ -97,22 +97,16 @@ impl Prediction {
 /// The latest answer, and all else so far.
 struct Collector(Mutex<(Option<Table>, Findings)>);
 
-impl Collector {
-    fn lock(&self) -> MutexGuard<'_, (Option<Table>, Findings)> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
 impl Sink for Collector {
     fn warn(&self, text: &str) {
-        let warnings = &mut self.lock().1.warnings;
+        let warnings = &mut self.0.lock().1.warnings;
         if warnings.len() < MAX_WARNINGS && !warnings.iter().any(|known| known == text) {
             warnings.push(text.into());
         }
     }
 
     fn put_table(&self, name: &str, table: Table) -> Result<()> {
-        let (answer, findings) = &mut *self.lock();
+        let (answer, findings) = &mut *self.0.lock();
         match findings.tables.iter_mut().find(|(known, _)| known == name) {
             Some(known) => known.1 = table,
             None if name.is_empty() => *answer = Some(table),
@@ -122,7 +116,7 @@ impl Sink for Collector {
     }
 
     fn put_file(&self, name: &str, bytes: &[u8]) -> Result<()> {
-        self.lock().1.files.insert(name.into(), bytes.into());
+        self.0.lock().1.files.insert(name.into(), bytes.into());
         Ok(())
     }
 

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Weak};
 
 use anyhow::{Context, Result, ensure};
 use fanlight_session::{Cancelled, Choice, Design, Edit, Monitor, Outcome, Session};
+use parking_lot::Mutex;
 use tokio::sync::{Notify, watch};
 
 const MAX_SESSIONS: usize = 64;
@@ -24,13 +25,9 @@ pub struct Sessions {
     last_number: AtomicU64,
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 impl Sessions {
     pub fn open(&self, design: Design) -> Result<Owner> {
-        let mut open = lock(&self.open);
+        let mut open = self.open.lock();
         open.retain(|_, live| live.upgrade().is_some_and(|live| !live.is_closed()));
         ensure!(open.len() < MAX_SESSIONS, "{MAX_SESSIONS} sessions are open, which is the most; close one first");
         let live = Arc::new(Live {
@@ -48,12 +45,12 @@ impl Sessions {
     }
 
     pub fn get(&self, number: u64) -> Result<Arc<Live>> {
-        let live = lock(&self.open).get(&number).and_then(Weak::upgrade);
+        let live = self.open.lock().get(&number).and_then(Weak::upgrade);
         live.filter(|live| !live.is_closed()).with_context(|| format!("there is no session {number}"))
     }
 
     pub fn all(&self) -> Vec<Arc<Live>> {
-        lock(&self.open).values().filter_map(Weak::upgrade).filter(|live| !live.is_closed()).collect()
+        self.open.lock().values().filter_map(Weak::upgrade).filter(|live| !live.is_closed()).collect()
     }
 }
 
@@ -92,13 +89,13 @@ impl Live {
 
     /// A change of plugin counts as an edit, so that a revision has one final result.
     pub fn choose(&self, choice: Choice, wants_preview: bool) -> Result<u64> {
-        let (preview, mut plugins) = (choice.preview().filter(|_| wants_preview), lock(&self.plugins));
+        let (preview, mut plugins) = (choice.preview().filter(|_| wants_preview), self.plugins.lock());
         *plugins = (choice, preview);
         self.edit(Vec::new())
     }
 
     pub fn choice(&self) -> Choice {
-        lock(&self.plugins).0.clone()
+        self.plugins.lock().0.clone()
     }
 
     /// Starts with the latest news, if there is any. A session computes only while it has followers.
@@ -110,7 +107,7 @@ impl Live {
     }
 
     pub fn latest_result(&self) -> Result<Arc<Outcome>> {
-        lock(&self.drawable).clone().context("the session has no result yet; subscribe to it first")
+        self.drawable.lock().clone().context("the session has no result yet; subscribe to it first")
     }
 
     pub fn report_failure(&self, revision: u64, error: &anyhow::Error) {
@@ -137,10 +134,11 @@ impl Live {
 
     /// Gives the revision that it had the last word on, if any.
     fn solve(&self) -> Option<u64> {
-        let plugins = lock(&self.plugins);
+        let plugins = self.plugins.lock();
         let (revision, (choice, preview)) = (self.session.design().revision, plugins.clone());
         drop(plugins);
-        let outcome = self.session.analyze_with_preview(&choice, preview.as_ref(), &Publisher { live: self, revision });
+        let outcome =
+            fanlight_predict::analyze(&self.session, &choice, preview.as_ref(), &Publisher { live: self, revision });
         match outcome {
             Ok(outcome) if outcome.analysis.revision == revision => self.publish(outcome),
             Err(error) if !error.is::<Cancelled>() && self.session.design().revision == revision => {
@@ -153,7 +151,7 @@ impl Live {
 
     fn publish(&self, outcome: Outcome) {
         let outcome = Arc::new(outcome);
-        *lock(&self.drawable) = Some(outcome.clone());
+        *self.drawable.lock() = Some(outcome.clone());
         self.news.send_replace(Some(News::Result(outcome)));
     }
 }

@@ -4,12 +4,10 @@ use axum::Router;
 use axum::http::header::CONTENT_TYPE;
 use axum::routing::get;
 use fanlight_report::{Metric, Plans, Scale, html, material_listing, room_listing, sensor_quads};
-use fanlight_schemas::{Analysis, Material, Point, Role};
+use fanlight_schemas::{Analysis, Material, Packed, Point, Role};
 use fanlight_session::Outcome;
 use schemars::JsonSchema;
 use serde::Serialize;
-
-use crate::rpc::packed::Packed;
 
 pub fn assets<S: Clone + Send + Sync + 'static>() -> Router<S> {
     let files = [

@@ -1,15 +1,14 @@
-//! A design as the user gave it, and the edits that change it.
+//! A design as the user gave it.
 
-use std::collections::{HashMap, HashSet};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::{Context, Error, Result, ensure};
-use fanlight_schemas::{
-    Config, Grid, InputRecord, Mesh, Point, Role, Room, Scene, Schedule, Sensor, Thresholds, Weather,
-};
+use anyhow::{Error, Result, ensure};
+use fanlight_schemas::{Config, Grid, InputRecord, Scene, Weather};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+
+use crate::Edit;
 
 /// Where a design comes from.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -69,36 +68,6 @@ impl Origin {
     }
 }
 
-/// One change to a design.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case", deny_unknown_fields)]
-pub enum Edit {
-    /// Adds a mesh, or replaces the one with its id.
-    SetMesh(Mesh),
-    MoveMesh {
-        id: String,
-        by_m: Point,
-    },
-    RemoveMesh(String),
-    /// Adds a room, or replaces the one with its id.
-    SetRoom(Room),
-    RemoveRoom(String),
-    /// Sensors to use instead of grids; none to go back to grids.
-    SetSensors(Vec<Sensor>),
-    /// Replaces any sensors with grids.
-    SetGrid(Grid),
-    /// Degrees counter-clockwise from +Y; null for the model's own.
-    SetNorth(Option<f64>),
-    /// Of all glazing; null for the model's own.
-    SetTransmittance(Option<f64>),
-    SetSchedule(Option<Schedule>),
-    SetThresholds(Thresholds),
-    SetSeed(u64),
-    SetWeather(Option<Box<Weather>>),
-    /// Reads a weather file.
-    OpenWeather(PathBuf),
-}
-
 /// A scene, its weather and the user's settings, at one moment. Cheap to clone.
 #[derive(Clone, Debug, Default)]
 pub struct Design {
@@ -137,95 +106,6 @@ impl Design {
         Ok(Self { scene: Arc::new(scene), config, ..Self::default() })
     }
 
-    /// After an error the design may be half changed: edit a clone.
-    pub fn apply(&mut self, edit: Edit) -> Result<()> {
-        self.apply_all([edit])
-    }
-
-    /// As [`Self::apply`], in time that grows with the edits and the meshes, not with their product.
-    pub fn apply_all(&mut self, edits: impl IntoIterator<Item = Edit>) -> Result<()> {
-        let mut places = Places::default();
-        edits.into_iter().try_for_each(|edit| self.apply_one(edit, &mut places))?;
-        if !places.removed.is_empty() {
-            let mut indices = 0..;
-            self.scene_mut().meshes.retain(|_| indices.next().is_some_and(|index| !places.removed.contains(&index)));
-        }
-        self.config.validate().map_err(Error::msg)
-    }
-
-    fn apply_one(&mut self, edit: Edit, places: &mut Places) -> Result<()> {
-        let missing = |id: &str| format!("there is no mesh {id:?}");
-        match edit {
-            Edit::SetMesh(mesh) => {
-                mesh.validate().map_err(Error::msg)?;
-                let scene = self.scene_mut();
-                let index = *places.of(scene).entry(mesh.id.clone()).or_insert(scene.meshes.len());
-                if scene.meshes.get(index).is_some_and(|old| old.vertices_m != mesh.vertices_m) {
-                    close_opening(scene, index);
-                }
-                put(&mut scene.meshes, index, mesh);
-            }
-            Edit::MoveMesh { id, by_m } => {
-                let scene = self.scene_mut();
-                let index = *places.of(scene).get(&id).with_context(|| missing(&id))?;
-                close_opening(scene, index);
-                let mesh = &mut scene.meshes[index];
-                mesh.vertices_m
-                    .iter_mut()
-                    .for_each(|vertex| *vertex = std::array::from_fn(|axis| vertex[axis] + by_m[axis]));
-                mesh.validate().map_err(Error::msg)?;
-            }
-            Edit::RemoveMesh(id) => {
-                let scene = self.scene_mut();
-                let index = places.of(scene).remove(&id).with_context(|| missing(&id))?;
-                close_opening(scene, index);
-                places.removed.insert(index);
-            }
-            Edit::SetRoom(room) => {
-                Scene { rooms: vec![room.clone()], ..Scene::default() }.validate().map_err(Error::msg)?;
-                let rooms = &mut self.scene_mut().rooms;
-                let index = rooms.iter().position(|old| old.id == room.id).unwrap_or(rooms.len());
-                put(rooms, index, room);
-            }
-            Edit::RemoveRoom(id) => {
-                let scene = self.scene_mut();
-                let index = scene.rooms.iter().position(|room| room.id == id);
-                scene.rooms.remove(index.with_context(|| format!("there is no room {id:?}"))?);
-                scene.sensors.retain(|sensor| sensor.room != id);
-            }
-            Edit::SetSensors(sensors) => {
-                let alone = Scene { sensors, ..Scene::default() };
-                alone.validate().map_err(Error::msg)?;
-                self.scene_mut().sensors = alone.sensors;
-            }
-            Edit::SetGrid(grid) => {
-                self.config.grid = grid;
-                self.scene_mut().sensors.clear();
-            }
-            Edit::SetNorth(north_deg) => self.config.north_deg = north_deg,
-            Edit::SetTransmittance(transmittance) => self.config.transmittance = transmittance,
-            Edit::SetSchedule(schedule) => self.config.schedule = schedule,
-            Edit::SetThresholds(thresholds) => self.config.thresholds = thresholds,
-            Edit::SetSeed(seed) => self.config.seed = seed,
-            Edit::SetWeather(weather) => {
-                weather.as_deref().map(Weather::validate).transpose().map_err(Error::msg)?;
-                (self.weather, self.weather_input) = (weather.map(Arc::from), None);
-            }
-            Edit::OpenWeather(path) => self.open_weather(&path)?,
-        }
-        Ok(())
-    }
-
-    fn open_weather(&mut self, path: &Path) -> Result<()> {
-        let (weather, input) = fanlight_import::read_weather(path)?;
-        (self.weather, self.weather_input) = (Some(Arc::new(weather)), Some(input));
-        Ok(())
-    }
-
-    fn scene_mut(&mut self) -> &mut Scene {
-        Arc::make_mut(&mut self.scene)
-    }
-
     /// The scene with every setting applied and masses turned into floors, but not yet prepared.
     pub fn configured_scene(&self) -> Result<Scene> {
         let mut scene = Scene::clone(&self.scene);
@@ -247,43 +127,6 @@ impl Design {
     }
 }
 
-/// A window that leaves a hole cut to its very corners, as in HBJSON, takes the hole with it: the wall is made
-/// whole, and preparing the scene cuts it again wherever the window now is.
-fn close_opening(scene: &mut Scene, window: usize) {
-    let Mesh { role: Role::Glazing, vertices_m, triangles, .. } = scene.meshes[window].clone() else { return };
-    for wall in scene.meshes.iter_mut().filter(|mesh| matches!(mesh.role, Role::Wall | Role::Roof | Role::Ceiling)) {
-        let in_wall = |vertex: &Point| wall.vertices_m.iter().position(|own| own == vertex).map(|index| index as u32);
-        let Some(indices) = vertices_m.iter().map(in_wall).collect::<Option<Vec<_>>>() else { continue };
-        let patch: Vec<_> = triangles.iter().map(|triangle| triangle.map(|corner| indices[corner as usize])).collect();
-        // A window as large as its wall shares the wall's corners too, but leaves it nothing of its own.
-        let is_cut = wall.triangles.iter().all(|triangle| triangle.iter().any(|corner| !indices.contains(corner)));
-        if is_cut {
-            wall.triangles.extend(patch);
-        }
-    }
-}
-
 fn without_overrides(config: &Config) -> Config {
     Config { north_deg: None, transmittance: None, ..config.clone() }
-}
-
-/// Replaces an item, or adds one at the end.
-fn put<T>(items: &mut Vec<T>, index: usize, item: T) {
-    match items.get_mut(index) {
-        Some(old) => *old = item,
-        None => items.push(item),
-    }
-}
-
-/// Where each mesh is during one batch of edits. A removed mesh keeps its place until the end, so that none moves.
-#[derive(Default)]
-struct Places {
-    by_id: Option<HashMap<String, usize>>,
-    removed: HashSet<usize>,
-}
-
-impl Places {
-    fn of(&mut self, scene: &Scene) -> &mut HashMap<String, usize> {
-        self.by_id.get_or_insert_with(|| scene.meshes.iter().map(|mesh| mesh.id.clone()).zip(0..).collect())
-    }
 }

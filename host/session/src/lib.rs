@@ -16,7 +16,9 @@
 mod answers;
 mod case;
 mod design;
+mod edit;
 mod glare;
+mod monitor;
 mod reach;
 mod reuse;
 mod session;
@@ -29,34 +31,15 @@ use std::sync::Arc;
 use fanlight_schemas::{Analysis, Scene, Table};
 
 pub use case::Case;
-pub use design::{Design, Edit, Files, Origin};
+pub use design::{Design, Files, Origin};
+pub use edit::{Edit, MeshHeader};
 pub use fanlight_loader::Source;
 pub use fanlight_sdk::Cancelled;
 pub use glare::{GLARE, measure_glare};
+pub use monitor::{Monitor, Whole};
 pub use session::Session;
 pub use solver::{Choice, REFERENCE_PLUGIN, Remarks, Solver};
-pub use summary::sensors_by_room;
-
-/// Watches a run, from any of its threads. `()` watches nothing.
-pub trait Monitor: Sync {
-    /// From 0 to 1.
-    fn progress(&self, _fraction: f32) {}
-
-    /// Once true, the run soon ends with [`Cancelled`].
-    fn is_cancelled(&self) -> bool {
-        false
-    }
-
-    /// Whether rough results are worth their cost.
-    fn wants_updates(&self) -> bool {
-        false
-    }
-
-    /// A result for every sensor that a later one will improve on.
-    fn update(&self, _outcome: Outcome) {}
-}
-
-impl Monitor for () {}
+pub use summary::{loose_grids, sensors_by_room, why_dark};
 
 /// What a run gives.
 #[derive(Clone, Debug)]

@@ -1,7 +1,7 @@
 //! How far a change of geometry can reach.
 //!
-//! Whatever appears or goes is taken as a lamp as bright as a wall outdoors, the most light that it could add or
-//! take away. Paths from it then show how much of that enters each room, through any glass and by any bounce.
+//! Whatever appears or goes is taken as a lamp that sends out, from each side, all the sky's light that could fall on it.
+//! Paths from it then show how much of that enters each room, through any glass and by any bounce.
 
 use std::collections::HashMap;
 
@@ -20,15 +20,13 @@ use crate::Case;
 const AREA_A_PATH_M2: f32 = 0.004;
 const LEAST_PATHS: f32 = 1024.0;
 const MOST_PATHS: f32 = 65_536.0;
-/// A wall sees half of the sky.
-const OUTDOOR_SHARE: f64 = 0.5;
 const MOST_EVENTS: usize = 12;
 /// Surfaces this close are in the same place.
 const SAME_PLACE_M: f32 = 0.001;
 /// Too tall only solves a room again without need.
 const UNSTATED_HEIGHT_M: f64 = 4.0;
 
-/// For each room of `after`: a bound on the change in the flux that enters it, over the outdoor illuminance.
+/// For each room of `after`: a generous estimate of the change in the flux that enters it, over the outdoor illuminance.
 /// None if too much changed for the answer to be worth finding.
 pub(crate) fn disturbed_m2(before: &Case, after: &Case) -> Option<Vec<f64>> {
     let mut random = Pcg32::seed_from_u64(0);
@@ -51,7 +49,7 @@ pub(crate) fn disturbed_m2(before: &Case, after: &Case) -> Option<Vec<f64>> {
     }
     let mut disturbed_m2 = vec![0.0; after.scene.rooms.len()];
     if !lamps.is_empty() {
-        follow(lamps, after, &mut random, |room, flux_m2| disturbed_m2[room] += OUTDOOR_SHARE * f64::from(flux_m2));
+        follow(lamps, after, &mut random, |room, flux_m2| disturbed_m2[room] += f64::from(flux_m2));
     }
     Some(disturbed_m2)
 }
@@ -103,6 +101,8 @@ fn differing(own: &[[[f32; 3]; 3]], other: &[[[f32; 3]; 3]], random: &mut Pcg32)
     for (probe, _) in uncovered {
         let normal = Vec3::from(probe.direction);
         let point = Vec3::from(probe.origin_m) + normal * SAME_PLACE_M;
+        // A wall sees half of the sky, and a skylight all of it.
+        let flux_m2 = flux_m2 * (1.0 + normal.z.abs()) / 2.0;
         paths.extend([normal, -normal].map(|side| Path { ray: scattered(point, side, random), flux_m2, room: None }));
     }
     Some(paths)

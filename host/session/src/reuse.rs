@@ -16,7 +16,7 @@ const MOST_DRIFT: f64 = 0.003;
 
 /// The last final result of a session.
 pub(crate) struct Baseline {
-    pub case: Case,
+    pub case: Arc<Case>,
     pub answers: Answers,
     /// By room id: the share by which edits may have changed its light since it was solved.
     pub drift: BTreeMap<String, f64>,

@@ -1,15 +1,15 @@
 //! A design that is being edited, and the plugins that keep up with it.
 
-use std::sync::Mutex;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use fanlight_sdk::ffi::catch_panic;
+use parking_lot::Mutex;
 
 use crate::answers::Answers;
 use crate::reuse::Baseline;
-use crate::solver::lock;
 use crate::{Cancelled, Case, Choice, Design, Edit, Monitor, Outcome, Solver, summary};
 
 const PREVIEW_GRACE: Duration = Duration::from_millis(50);
@@ -31,6 +31,8 @@ struct Kept {
     solver: Option<Solver>,
     previewer: Option<Solver>,
     baseline: Option<Baseline>,
+    /// That of the last run, finished or not, whose sky and ray trees the next may use.
+    case: Option<Arc<Case>>,
 }
 
 impl Session {
@@ -45,17 +47,17 @@ impl Session {
 
     /// The design as it stands.
     pub fn design(&self) -> Design {
-        lock(&self.design).clone()
+        self.design.lock().clone()
     }
 
     /// Puts another design in its place, such as the same file saved again. Gives the new revision.
     pub fn replace(&self, design: Design) -> u64 {
-        self.advance(&mut lock(&self.design), design)
+        self.advance(&mut self.design.lock(), design)
     }
 
     /// Makes all the edits or none, and cancels the run in progress. Gives the new revision.
     pub fn edit(&self, edits: impl IntoIterator<Item = Edit>) -> Result<u64> {
-        let mut current = lock(&self.design);
+        let mut current = self.design.lock();
         let mut design = current.clone();
         catch_panic(|| design.apply_all(edits))?;
         Ok(self.advance(&mut current, design))
@@ -79,7 +81,7 @@ impl Session {
         monitor: &dyn Monitor,
         work: impl FnOnce(&Design, &dyn Monitor) -> Result<T> + Send,
     ) -> Result<T> {
-        let current = lock(&self.design);
+        let current = self.design.lock();
         let (design, watch) =
             (current.clone(), Watch { monitor, epoch: &self.epoch, began: self.epoch.load(Ordering::SeqCst) });
         drop(current);
@@ -104,14 +106,15 @@ impl Session {
     ) -> Result<Outcome> {
         // Locked out here, since a pool's thread must not wait on a lock that its own stack may hold.
         let began = self.epoch.load(Ordering::SeqCst);
-        let kept = &mut *lock(&self.kept);
+        let kept = &mut *self.kept.lock();
         ensure!(began == self.epoch.load(Ordering::SeqCst), Cancelled);
         self.run(monitor, |design, monitor| {
             if kept.solver.as_ref().is_none_or(|solver| !serves(solver, choice)) {
                 kept.baseline = None;
             }
             let (case, answers, drift) = with_solver(&mut kept.solver, choice, |solver| {
-                let case = Case::following(design, kept.baseline.as_ref().map(|baseline| &baseline.case))?;
+                let case = Arc::new(Case::following(design, kept.case.as_deref())?);
+                kept.case = Some(case.clone());
                 let mut answers = Answers::new(case.study.sensors.len(), solver.record.clone());
                 let drift = kept.baseline.as_ref().map(|baseline| baseline.carry_over(&case, &mut answers));
                 let asked = answers.unanswered();

@@ -1,12 +1,12 @@
 //! Runs one plugin on a case, with the reference plugin for the rooms that it declines.
 
 use std::collections::BTreeMap;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Result, bail, ensure};
 use fanlight_loader::{Instance, Plugin, Source};
 use fanlight_schemas::{Input, PluginRecord, Settings, Table};
 use fanlight_sdk::{Cancelled, Light, Sink, Study, abi};
+use parking_lot::Mutex;
 
 use crate::answers::Answers;
 use crate::{Case, Monitor, Outcome, summary};
@@ -81,6 +81,24 @@ impl Solver {
         Ok(summary::outcome(case, &answers, true))
     }
 
+    /// Like [`Self::analyze`], but also hands `keep` each block of light. There are no rough results, and no other
+    /// plugin stands in.
+    pub fn analyze_keeping(
+        &mut self,
+        case: &Case,
+        monitor: &dyn Monitor,
+        keep: &(dyn Fn(Light) + Sync),
+    ) -> Result<Outcome> {
+        let all: Vec<_> = (0..case.study.sensors.len()).collect();
+        let answers = Mutex::new(Answers::new(all.len(), self.record.clone()));
+        let remarks = self.light(&case.study.study(), monitor, &|light| {
+            measure(case, &light, &all, 0, &answers);
+            keep(light);
+            Ok(())
+        })?;
+        Ok(summary::outcome(case, &Answers { warnings: remarks.warnings, ..answers.into_inner() }, true))
+    }
+
     /// Hands `take` each block of the study's light, once, on the plugin's threads and in no fixed order.
     /// No other plugin stands in.
     pub fn light(
@@ -91,7 +109,7 @@ impl Solver {
     ) -> Result<Remarks> {
         let given = Mutex::new(vec![false; study.sensors.len()]);
         let once = |light: Light| {
-            let mut given = lock(&given);
+            let mut given = given.lock();
             let repeated = light.sensors.iter().any(|sensor| std::mem::replace(&mut given[*sensor as usize], true));
             ensure!(!repeated, "it gave a sensor's light twice, though it was not asked for rough answers");
             drop(given);
@@ -102,7 +120,7 @@ impl Solver {
             Relay { monitor, light: &once, table: &|_| Ok(()), publish: &|| (), remarks: Mutex::default() },
         )?;
         ensure!(
-            !lock(&given).contains(&false),
+            !given.lock().contains(&false),
             "plugin {} gives finished metrics, not the hourly light that this needs",
             self.record.id
         );
@@ -152,23 +170,15 @@ impl Solver {
         let plugin = answers.plugin_index(&self.record);
         let shared = Mutex::new(answers);
         let light = |light: Light| {
-            let measured = match &case.sky {
-                Some(sky) => fanlight_metrics::measure(&light, sky, &case.design.config.thresholds),
-                None => fanlight_metrics::daylight_factors(&light, study.conditions.ground_reflectance),
-            };
-            let sensors: Vec<_> = light.sensors.iter().map(|sensor| asked[*sensor as usize]).collect();
-            let glare = crate::measure_glare(case, &light, &sensors);
-            let mut answers = lock(&shared);
-            answers.put_measured(plugin, &sensors, &measured, case.sky.is_some());
-            answers.put_glare(&glare);
+            measure(case, &light, asked, plugin, &shared);
             Ok(())
         };
         let table = |table: Table| {
-            lock(&shared).put_table(plugin, asked, &table);
+            shared.lock().put_table(plugin, asked, &table);
             Ok(())
         };
         let publish = || {
-            let answers = lock(&shared);
+            let answers = shared.lock();
             if monitor.wants_updates() && answers.unanswered().is_empty() {
                 let outcome = summary::outcome(case, &answers, false);
                 drop(answers);
@@ -179,7 +189,7 @@ impl Solver {
             &study,
             Relay { monitor, light: &light, table: &table, publish: &publish, remarks: Mutex::default() },
         )?;
-        let mut answers = shared.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let mut answers = shared.into_inner();
         let unanswered = answers.unanswered().len();
         ensure!(
             unanswered == 0,
@@ -201,7 +211,7 @@ impl Solver {
         self.instance.analyze(study, &relay)?;
         // A plugin that never asks must not deliver a stale answer.
         ensure!(!relay.monitor.is_cancelled(), Cancelled);
-        let mut remarks = relay.remarks.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let mut remarks = relay.remarks.into_inner();
         // They arrive in the order of the threads.
         remarks.warnings.sort();
         remarks.warnings.dedup();
@@ -210,8 +220,17 @@ impl Solver {
     }
 }
 
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+/// Puts a block's metrics among the answers. `asked` has the index in the case of each sensor of the study.
+fn measure(case: &Case, light: &Light, asked: &[usize], plugin: u8, answers: &Mutex<Answers>) {
+    let measured = match &case.sky {
+        Some(sky) => fanlight_metrics::measure(light, sky, &case.design.config.thresholds),
+        None => fanlight_metrics::daylight_factors(light, case.study.conditions.ground_reflectance),
+    };
+    let sensors: Vec<_> = light.sensors.iter().map(|sensor| asked[*sensor as usize]).collect();
+    let glare = crate::measure_glare(case, light, &sensors);
+    let mut answers = answers.lock();
+    answers.put_measured(plugin, &sensors, &measured, case.sky.is_some());
+    answers.put_glare(&glare);
 }
 
 /// What a plugin gives beside its answer.
@@ -243,19 +262,19 @@ impl Sink for Relay<'_> {
     }
 
     fn warn(&self, text: &str) {
-        lock(&self.remarks).warnings.push(text.into());
+        self.remarks.lock().warnings.push(text.into());
     }
 
     fn put_table(&self, name: &str, table: Table) -> Result<()> {
         if name.is_empty() {
             return (self.table)(table);
         }
-        lock(&self.remarks).tables.insert(name.into(), table);
+        self.remarks.lock().tables.insert(name.into(), table);
         Ok(())
     }
 
     fn put_file(&self, name: &str, bytes: &[u8]) -> Result<()> {
-        lock(&self.remarks).files.insert(name.into(), bytes.into());
+        self.remarks.lock().files.insert(name.into(), bytes.into());
         Ok(())
     }
 
@@ -268,7 +287,7 @@ impl Sink for Relay<'_> {
     }
 
     fn decline(&self, room: u32, reason: &str) -> Result<()> {
-        lock(&self.remarks).declined.insert(room, reason.into());
+        self.remarks.lock().declined.insert(room, reason.into());
         Ok(())
     }
 }

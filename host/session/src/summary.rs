@@ -1,6 +1,6 @@
 //! From each sensor's answers to the result that the user sees.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use fanlight_metrics::{Metrics, area_weights, summarise_room};
 use fanlight_schemas::{Analysis, Column, Provenance, Room, RoomResult, Scene, Table, Thresholds};
@@ -21,6 +21,24 @@ pub fn sensors_by_room(scene: &Scene) -> BTreeMap<&str, Vec<usize>> {
         by_room.entry(&sensor.room).or_default().push(index);
     }
     by_room
+}
+
+/// A stand-in room for each grid that belongs to none, so that it is summed up under its own name.
+pub fn loose_grids<'a>(scene: &Scene, grids: impl IntoIterator<Item = &'a str>) -> Vec<Room> {
+    let known: HashSet<&str> = scene.rooms.iter().map(|room| room.id.as_str()).collect();
+    let loose = grids.into_iter().filter(|id| !known.contains(id) && (!id.is_empty() || known.is_empty()));
+    let room = |id: &str| Room {
+        id: id.into(),
+        name: if id.is_empty() { "All sensors" } else { id }.into(),
+        ..Room::default()
+    };
+    loose.map(room).collect()
+}
+
+/// Why a room with this mean daylight factor is dark, if it is.
+pub fn why_dark(scene: &Scene, room: &Room, df_percent: Option<&f64>) -> Option<String> {
+    let is_dark = !room.floors.is_empty() && df_percent.is_some_and(|df| *df < DARK_DF_PERCENT);
+    is_dark.then(|| fanlight_prepare::why_dark(scene, room))
 }
 
 /// `answers` must cover every sensor.
@@ -110,10 +128,8 @@ fn rooms(case: &Case, answers: &Answers, metrics: &Table, is_final: bool) -> Vec
             Some(format!("incomplete: {fault}"))
         } else if weights.is_empty() {
             Some("not assessed: it has no sensors".into())
-        } else if is_final && !room.floors.is_empty() && metrics.get("df").is_some_and(|df| *df < DARK_DF_PERCENT) {
-            Some(fanlight_prepare::why_dark(scene, &room))
         } else {
-            answers.declined.get(&room.id).cloned()
+            why_dark(scene, &room, metrics.get("df").filter(|_| is_final)).or(answers.declined.get(&room.id).cloned())
         };
         RoomResult {
             is_declined: answers.declined.contains_key(&room.id),
@@ -130,10 +146,8 @@ fn rooms(case: &Case, answers: &Answers, metrics: &Table, is_final: bool) -> Vec
     let of_room =
         |room: &Room| summarise(room.clone(), room.area_m2(), by_room.remove(room.id.as_str()).unwrap_or_default());
     let mut results: Vec<_> = scene.rooms.iter().map(of_room).collect();
-    // A grid that belongs to no room is summed up under its own name.
-    for (id, sensors) in by_room.into_iter().filter(|(id, _)| !id.is_empty() || scene.rooms.is_empty()) {
-        let room =
-            Room { id: id.into(), name: if id.is_empty() { "All sensors" } else { id }.into(), ..Room::default() };
+    for room in loose_grids(scene, by_room.keys().copied()) {
+        let sensors = by_room.remove(room.id.as_str()).unwrap_or_default();
         results.push(summarise(room, sensors.iter().map(|sensor| scene.sensors[*sensor].area_m2).sum(), sensors));
     }
     results

@@ -60,7 +60,6 @@ pub fn base(trigger: Trigger) -> Rules {
          blinds open. Over {ASE_PERCENT}% is unsatisfactory, under 7% neutral and under 3% clearly acceptable."
     );
     let mut readings = sentences(&[
-        "The hours are 08:00 to 18:00 standard time on every day, without daylight saving, with the sun at mid-hour.",
         "Outside glazing is grouped by room and plane, with clerestories and rooflights apart, unless the model names \
          its own groups. Each group has a blind, which closes whenever any room needs it to. View windows close first.",
         "The building's figures are means of its rooms', weighted by their floor areas.",

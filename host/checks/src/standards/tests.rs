@@ -139,7 +139,7 @@ impl Room {
         let mut rules = rules(request, &[]);
         rules.figures.extend(crate::figures::Figure::lighting());
         let calendar =
-            Calendar::new(&weather, &[period, Period::Lighting], Schedule::default(), false, Ground::default());
+            Calendar::new(&weather, &[period, Period::Lighting], Schedule::default(), None, false, Ground::default());
         let counter = Counter::new(&rules, &calendar);
         let mut measured = counter.start();
         for sensor in 0..20 {

@@ -131,19 +131,10 @@ impl Command {
     pub fn run(self) -> Result<ExitCode> {
         let Self::Analyze { study, out, plans } = self;
         let choice = study.choice()?;
-        let session = study.session()?;
-        let (outcome, rooms) = if fanlight_predict::is_comfort(&choice) {
-            let outcome = session
-                .run(&Progress::new(), |design, monitor| fanlight_predict::analyze_comfort(design, &choice, monitor))?;
-            let rooms = fanlight_predict::comfort_listing(&outcome).terminal();
-            (outcome, rooms)
-        } else {
-            let outcome = session.analyze(&choice, &Progress::new())?;
-            let rooms = fanlight_report::room_table(&outcome.analysis);
-            (outcome, rooms)
-        };
-        let Outcome { analysis, scene, tables, mut files } = outcome;
-        files.extend(tables.iter().map(|(name, table)| (format!("{name}.csv"), fanlight_tables::to_csv(table))));
+        let outcome = fanlight_predict::analyze(&study.session()?, &choice, None, &Progress::new())?;
+        let rooms = fanlight_predict::room_table(&outcome);
+        let Outcome { analysis, scene, tables, files } = outcome;
+        let mut files = fanlight_predict::side_files(files, &tables);
         if plans {
             files.extend(fanlight_report::Plans::new(&scene, &analysis).files());
         }

@@ -78,9 +78,9 @@ fn announce(server: &Server) -> Result<PathBuf> {
 
 fn report(result: Result<&Outcome, &str>) {
     match result {
-        Ok(Outcome { analysis, .. }) => {
-            print_warnings(&analysis.warnings);
-            println!("\n{}", fanlight_report::room_table(analysis));
+        Ok(outcome) => {
+            print_warnings(&outcome.analysis.warnings);
+            println!("\n{}", fanlight_predict::room_table(outcome));
         }
         Err(message) => eprintln!("error: {message}"),
     }

@@ -115,7 +115,7 @@ impl Component {
             let outputs = verdicts(&checked);
             (Analysis { warnings: checked.check.warnings, ..checked.analysis }, outputs)
         } else {
-            (session.analyze(&choice, monitor)?.analysis, HashMap::new())
+            (fanlight_predict::analyze(&session, &choice, None, monitor)?.analysis, HashMap::new())
         };
         outputs.extend(results(&analysis, solve)?);
         let tree = |(name, ..): Parameter| json!({"ParamName": name, "InnerTree": {"{0}": outputs[name]}});

@@ -5,9 +5,9 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use fanlight_loader::{Plugin, Source};
-use fanlight_predict::Prediction;
+use fanlight_predict::{Answered, Prediction, Rows};
 use fanlight_session::{Edit, Monitor, Origin};
 use serde::Serialize;
 use serde_json::value::RawValue;
@@ -119,14 +119,13 @@ impl Client {
             "edit" => {
                 let Edits { session, meshes, edits } = params(raw)?;
                 let live = sessions.get(session)?;
-                let revision =
-                    live.edit(meshes.into_iter().map(|mesh| Edit::SetMesh(mesh.into())).chain(edits).collect())?;
+                let revision = live.edit(meshes.into_iter().map(Edit::from).chain(edits).collect())?;
                 done(&SessionState { revision, ..state(&live) })
             }
             "choose" => {
                 let choose: Choose = params(raw)?;
                 let (live, choice) = (sessions.get(choose.session)?, choose.choice());
-                Plugin::open(&choice.source)?.complete_settings(&choice.settings)?;
+                fanlight_predict::validate(&choice)?;
                 done(&SessionState { revision: live.choose(choice, choose.preview)?, ..state(&live) })
             }
             "subscribe" => {
@@ -140,7 +139,8 @@ impl Client {
             "analyze" => {
                 let results: Results = params(raw)?;
                 compute(sessions.get(results.session)?, move |live, monitor| {
-                    Ok(serde_json::to_string(&results.of(&live.session.analyze(&live.choice(), monitor)?.analysis))?)
+                    let outcome = fanlight_predict::analyze(&live.session, &live.choice(), None, monitor)?;
+                    Ok(serde_json::to_string(&results.of(&outcome.analysis))?)
                 })
             }
             "check" => {
@@ -208,19 +208,9 @@ impl Client {
         Ok(OfStream { stream: self.last_stream })
     }
 
-    fn answer_rows(&mut self, Rows { stream, table, csv }: Rows) -> Result<AnsweredRows> {
-        let (rows, mut warnings) = match (table, csv) {
-            (Some(table), None) => (table, Vec::new()),
-            (None, Some(csv)) => {
-                let mut reader = fanlight_tables::Reader::from_bytes("csv", csv.as_bytes(), Default::default())?;
-                (reader.read_all()?.table, reader.warnings())
-            }
-            _ => bail!("give either table or csv"),
-        };
+    fn answer_rows(&mut self, StreamRows { stream, table, packed, csv }: StreamRows) -> Result<Answered> {
         let prediction = self.streams.get_mut(&stream).with_context(|| format!("there is no stream {stream}"))?;
-        let table = prediction.answer(&rows)?;
-        warnings.extend(prediction.new_warnings());
-        Ok(AnsweredRows { table, warnings })
+        prediction.answer_rows(Rows { table, packed, csv })
     }
 
     fn take_stream(&mut self, stream: u64) -> Result<Prediction> {

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use fanlight_checks::{Check, Request};
-use fanlight_schemas::{Analysis, Manifest, Settings, Table};
+use fanlight_predict::Answered;
+use fanlight_schemas::{Analysis, Manifest, PackedColumn, Settings, Table};
 use fanlight_session::{Choice, Edit, Origin, REFERENCE_PLUGIN};
 use schemars::{JsonSchema, SchemaGenerator};
 use serde::{Deserialize, Serialize};
@@ -147,20 +148,14 @@ pub struct OfStream {
     pub stream: u64,
 }
 
-/// Give `table`, or `csv` with its header.
+/// Give one of `table`, `packed`, and `csv` with its header.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub struct Rows {
+pub struct StreamRows {
     pub stream: u64,
     pub table: Option<Table>,
+    pub packed: Option<Vec<PackedColumn>>,
     pub csv: Option<String>,
-}
-
-#[derive(Serialize, JsonSchema)]
-pub struct AnsweredRows {
-    /// The plugin's columns, with a row for each that was sent.
-    pub table: Table,
-    pub warnings: Vec<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -191,7 +186,7 @@ pub fn json_schema() -> serde_json::Value {
             "draw": method::<Draw, Drawing>(types),
             "geometry": method::<OfSession, Geometry>(types),
             "stream.open": method::<OpenStream, OfStream>(types),
-            "stream.rows": method::<Rows, AnsweredRows>(types),
+            "stream.rows": method::<StreamRows, Answered>(types),
             "stream.close": method::<OfStream, Summaries>(types),
         },
         "notifications": {"result": types.subschema_for::<SessionResult>(), "failure": types.subschema_for::<Failure>()},

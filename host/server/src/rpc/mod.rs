@@ -2,7 +2,7 @@
 
 mod client;
 mod messages;
-pub mod packed;
+mod packed;
 
 use std::pin::pin;
 use std::sync::Arc;

@@ -1,70 +1,27 @@
-//! Large arrays as base64 of their little-endian bytes, which is quicker than JSON numbers at both ends.
+//! Meshes and results with their large arrays packed.
 
 use std::collections::BTreeMap;
 
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
-use bytemuck::Pod;
-use fanlight_schemas::{Analysis, Material, Mesh, PluginRecord, Point, Role};
+use fanlight_schemas::{Analysis, Packed, PluginRecord, Point};
+use fanlight_session::{Edit, MeshHeader};
 use schemars::JsonSchema;
-use serde::de::Error;
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
-
-const _: () = assert!(cfg!(target_endian = "little"), "packed arrays are the numbers' own bytes");
-
-#[derive(Clone, Debug, JsonSchema)]
-#[schemars(with = "String", inline, bound = "", rename = "Packed", extend("contentEncoding" = "base64"))]
-pub struct Packed<T>(pub Vec<T>);
-
-impl<T: Pod> Serialize for Packed<T> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(&BASE64_STANDARD.encode(bytemuck::cast_slice(&self.0)))
-    }
-}
-
-impl<'de, T: Pod> Deserialize<'de> for Packed<T> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let bytes = BASE64_STANDARD.decode(String::deserialize(deserializer)?).map_err(D::Error::custom)?;
-        if !bytes.len().is_multiple_of(size_of::<T>()) {
-            return Err(D::Error::custom(format!(
-                "{} bytes are no whole count of items of {}",
-                bytes.len(),
-                size_of::<T>()
-            )));
-        }
-        Ok(Self(bytemuck::pod_collect_to_vec(&bytes)))
-    }
-}
-
-impl<T> FromIterator<T> for Packed<T> {
-    fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
-        Self(items.into_iter().collect())
-    }
-}
+use serde::{Deserialize, Serialize};
 
 /// A mesh with packed geometry.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct PackedMesh {
-    id: String,
-    #[serde(default)]
-    name: String,
-    role: Role,
-    material: Option<Material>,
-    window_group: Option<String>,
-    #[serde(default)]
-    has_frame: bool,
+    #[serde(flatten)]
+    header: MeshHeader,
     /// Three float64 a vertex.
     vertices_m: Packed<Point>,
     /// Three uint32 a triangle.
     triangles: Packed<[u32; 3]>,
 }
 
-impl From<PackedMesh> for Mesh {
+impl From<PackedMesh> for Edit {
     fn from(mesh: PackedMesh) -> Self {
-        let PackedMesh { id, name, role, material, window_group, has_frame, vertices_m, triangles } = mesh;
-        let (vertices_m, triangles) = (vertices_m.0, triangles.0);
-        Self { id, name, role, material, window_group, has_frame, vertices_m, triangles, ..Self::default() }
+        mesh.header.set(mesh.vertices_m.0, mesh.triangles.0)
     }
 }
 

@@ -1,5 +1,6 @@
 use fanlight_schemas::{Grid, Thresholds};
-use fanlight_session::Edit;
+use fanlight_sdk::Ray;
+use fanlight_session::{Edit, Files};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -50,6 +51,69 @@ fn a_window_in_a_hole_of_its_own_takes_the_hole_along() {
     let [moved, expected] = [&cut, &terrace(2)].map(|scene| mean_df(scene, shift("window 0", [0.7, 0.0, 0.0])));
     assert!((moved / expected - 1.0).abs() < 0.02, "{moved} against {expected}");
     assert_eq!(mean_df(&cut, Edit::RemoveMesh("window 0".into())), 0.0);
+}
+
+#[test]
+fn a_window_in_a_solid_wall_takes_its_opening_and_reveals_along() {
+    let office = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples/office.ifc");
+    let design = Design::open(&Files { models: vec![office], ..Files::default() }, None).unwrap();
+    let is_westmost =
+        |mesh: &&Mesh| mesh.vertices_m.iter().all(|[x, y, z]| *x > 0.5 && *x < 2.7 && *y < 0.0 && *z > 3.25);
+    let glass = &design.scene.meshes.iter().filter(|mesh| mesh.role == Role::Glazing).find(is_westmost).unwrap().id;
+    let unit = [glass, glass.strip_suffix("/glass").unwrap()];
+    // The wall's triangles and area, and whether each of some points on its face is solid.
+    let wall = |session: &Session| {
+        let scene = session.design().scene;
+        let is_south = |mesh: &&Mesh| mesh.name == "South wall" && mesh.vertices_m.iter().all(|corner| corner[2] > 3.0);
+        let wall = scene.meshes.iter().find(is_south).unwrap();
+        let corners: Vec<_> = wall.corners().map(|corners| corners.map(|corner| corner.map(|v| v as f32))).collect();
+        let rays = [0.55, 0.65, 1.05, 1.15, 2.55, 3.05, 3.15]
+            .map(|x| Ray { origin_m: [x, 1.0, 5.0], direction: [0.0, -1.0, 0.0] });
+        let hits = fanlight_rays::Tracer::from_triangles(&corners).cast(&rays);
+        (
+            corners.len(),
+            wall.area_m2(),
+            hits.iter().map(|hit| if hit.transmittance == 0.0 { '#' } else { '.' }).collect::<String>(),
+        )
+    };
+    let session = Session::new(design.clone());
+    let ((count, area_m2, solid), before) = (wall(&session), analyze(&session));
+    assert_eq!(solid, "#....##");
+    for _ in 0..50 {
+        session.edit(unit.map(|id| shift(id, [0.01, 0.0, 0.0]))).unwrap();
+    }
+    let moved = wall(&session);
+    assert!(moved.0 <= count && (moved.1 - area_m2).abs() < 1e-3 && moved.2 == "###...#", "{moved:?}");
+    let df =
+        |analysis: &Analysis| analysis.rooms.iter().find(|room| room.room.name.contains("West")).unwrap().metrics["df"];
+    assert!((df(&analyze(&session)) / df(&before) - 1.0).abs() < 0.05);
+
+    // Its opening was 2 by 1.7 m, through 0.3 m of wall.
+    session.edit(unit.map(|id| Edit::RemoveMesh(id.into()))).unwrap();
+    let whole = wall(&session);
+    assert!((whole.1 - area_m2 - 2.0 * 3.4 + 0.3 * 7.4).abs() < 1e-3 && whole.2 == "#######", "{whole:?}");
+}
+
+#[test]
+fn a_canopy_over_a_skylight_reaches_its_room() {
+    let level = |id: &str, role, side_m: f64, z: f64| {
+        let mut mesh = empty_mesh(id.into(), role, None);
+        add_quad(
+            &mut mesh,
+            [[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0]]
+                .map(|[x, y]| [1.0 + x * side_m, 2.0 + y * side_m, z].into()),
+        );
+        Edit::SetMesh(mesh)
+    };
+    let top_m = terrace(5).rooms[0].height_m;
+    let session = session(terrace(5));
+    session.edit([level("skylight", Role::Glazing, 1.0, top_m)]).unwrap();
+    let before = analyze(&session);
+    session.edit([level("canopy", Role::Shade, 0.15, top_m + 0.05)]).unwrap();
+    let after = analyze(&session);
+    assert!(
+        of_room(&before, 0, "df") != of_room(&after, 0, "df") && of_room(&before, 1, "df") == of_room(&after, 1, "df")
+    );
 }
 
 #[test]

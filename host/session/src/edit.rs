@@ -1,0 +1,201 @@
+//! The edits that change a design.
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Error, Result, ensure};
+use fanlight_schemas::{
+    Grid, MAX_COORDINATE_M, Material, Mesh, Point, Role, Room, Scene, Schedule, Sensor, Thresholds, Weather,
+};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::Design;
+
+/// One change to a design.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum Edit {
+    /// Adds a mesh, or replaces the one with its id.
+    SetMesh(Mesh),
+    MoveMesh {
+        id: String,
+        by_m: Point,
+    },
+    RemoveMesh(String),
+    /// Adds a room, or replaces the one with its id.
+    SetRoom(Room),
+    RemoveRoom(String),
+    /// Sensors to use instead of grids; none to go back to grids.
+    SetSensors(Vec<Sensor>),
+    /// Replaces any sensors with grids.
+    SetGrid(Grid),
+    /// Degrees counter-clockwise from +Y; null for the model's own.
+    SetNorth(Option<f64>),
+    /// Of all glazing; null for the model's own.
+    SetTransmittance(Option<f64>),
+    SetSchedule(Option<Schedule>),
+    SetThresholds(Thresholds),
+    SetSeed(u64),
+    SetWeather(Option<Box<Weather>>),
+    /// Reads a weather file.
+    OpenWeather(PathBuf),
+}
+
+/// What a client says of a mesh whose geometry it sends as flat arrays.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct MeshHeader {
+    pub id: String,
+    #[serde(default)]
+    name: String,
+    role: Role,
+    material: Option<Material>,
+    window_group: Option<String>,
+    #[serde(default)]
+    has_frame: bool,
+}
+
+impl MeshHeader {
+    pub fn set(self, vertices_m: Vec<Point>, triangles: Vec<[u32; 3]>) -> Edit {
+        let Self { id, name, role, material, window_group, has_frame } = self;
+        Edit::SetMesh(Mesh {
+            id,
+            name,
+            role,
+            material,
+            window_group,
+            has_frame,
+            vertices_m,
+            triangles,
+            ..Mesh::default()
+        })
+    }
+}
+
+impl Design {
+    /// After an error the design may be half changed: edit a clone.
+    pub fn apply(&mut self, edit: Edit) -> Result<()> {
+        self.apply_all([edit])
+    }
+
+    /// As [`Self::apply`], in time that grows with the edits and the meshes, not with their product.
+    pub fn apply_all(&mut self, edits: impl IntoIterator<Item = Edit>) -> Result<()> {
+        let mut places = Places::default();
+        edits.into_iter().try_for_each(|edit| self.apply_one(edit, &mut places))?;
+        if !places.removed.is_empty() {
+            let mut indices = 0..;
+            self.scene_mut().meshes.retain(|_| indices.next().is_some_and(|index| !places.removed.contains(&index)));
+        }
+        self.config.validate().map_err(Error::msg)
+    }
+
+    fn apply_one(&mut self, edit: Edit, places: &mut Places) -> Result<()> {
+        let missing = |id: &str| format!("there is no mesh {id:?}");
+        match edit {
+            Edit::SetMesh(mesh) => {
+                mesh.validate().map_err(Error::msg)?;
+                let scene = self.scene_mut();
+                let index = *places.of(scene).entry(mesh.id.clone()).or_insert(scene.meshes.len());
+                if scene.meshes.get(index).is_some_and(|old| old.vertices_m != mesh.vertices_m) {
+                    places.move_opening(scene, index, None);
+                }
+                places.given.insert(index);
+                put(&mut scene.meshes, index, mesh);
+            }
+            Edit::MoveMesh { id, by_m } => {
+                let scene = self.scene_mut();
+                let index = *places.of(scene).get(&id).with_context(|| missing(&id))?;
+                ensure!(by_m.iter().all(|v| v.abs() <= MAX_COORDINATE_M), "mesh {id:?} cannot move by {by_m:?}");
+                places.move_opening(scene, index, Some(by_m));
+                let mesh = &mut scene.meshes[index];
+                mesh.vertices_m
+                    .iter_mut()
+                    .for_each(|vertex| *vertex = std::array::from_fn(|axis| vertex[axis] + by_m[axis]));
+                mesh.validate().map_err(Error::msg)?;
+            }
+            Edit::RemoveMesh(id) => {
+                let scene = self.scene_mut();
+                let index = places.of(scene).remove(&id).with_context(|| missing(&id))?;
+                places.move_opening(scene, index, None);
+                places.removed.insert(index);
+            }
+            Edit::SetRoom(room) => {
+                Scene { rooms: vec![room.clone()], ..Scene::default() }.validate().map_err(Error::msg)?;
+                let rooms = &mut self.scene_mut().rooms;
+                let index = rooms.iter().position(|old| old.id == room.id).unwrap_or(rooms.len());
+                put(rooms, index, room);
+            }
+            Edit::RemoveRoom(id) => {
+                let scene = self.scene_mut();
+                let index = scene.rooms.iter().position(|room| room.id == id);
+                scene.rooms.remove(index.with_context(|| format!("there is no room {id:?}"))?);
+                scene.sensors.retain(|sensor| sensor.room != id);
+            }
+            Edit::SetSensors(sensors) => {
+                let alone = Scene { sensors, ..Scene::default() };
+                alone.validate().map_err(Error::msg)?;
+                self.scene_mut().sensors = alone.sensors;
+            }
+            Edit::SetGrid(grid) => {
+                self.config.grid = grid;
+                self.scene_mut().sensors.clear();
+            }
+            Edit::SetNorth(north_deg) => self.config.north_deg = north_deg,
+            Edit::SetTransmittance(transmittance) => self.config.transmittance = transmittance,
+            Edit::SetSchedule(schedule) => self.config.schedule = schedule,
+            Edit::SetThresholds(thresholds) => self.config.thresholds = thresholds,
+            Edit::SetSeed(seed) => self.config.seed = seed,
+            Edit::SetWeather(weather) => {
+                weather.as_deref().map(Weather::validate).transpose().map_err(Error::msg)?;
+                (self.weather, self.weather_input) = (weather.map(Arc::from), None);
+            }
+            Edit::OpenWeather(path) => self.open_weather(&path)?,
+        }
+        Ok(())
+    }
+
+    fn open_weather(&mut self, path: &Path) -> Result<()> {
+        let (weather, input) = fanlight_import::read_weather(path)?;
+        (self.weather, self.weather_input) = (Some(Arc::new(weather)), Some(input));
+        Ok(())
+    }
+
+    fn scene_mut(&mut self) -> &mut Scene {
+        Arc::make_mut(&mut self.scene)
+    }
+}
+
+/// Replaces an item, or adds one at the end.
+fn put<T>(items: &mut Vec<T>, index: usize, item: T) {
+    match items.get_mut(index) {
+        Some(old) => *old = item,
+        None => items.push(item),
+    }
+}
+
+/// Where each mesh is during one batch of edits. A removed mesh keeps its place until the end, so that none moves.
+#[derive(Default)]
+struct Places {
+    by_id: Option<HashMap<String, usize>>,
+    removed: HashSet<usize>,
+    /// Set by this batch. Such a wall already has the openings that the client wants for the older windows.
+    given: HashSet<usize>,
+}
+
+impl Places {
+    /// A window takes its opening along.
+    fn move_opening(&self, scene: &mut Scene, window: usize, by_m: Option<Point>) {
+        if scene.meshes[window].role == Role::Glazing {
+            let glass = scene.meshes[window].clone();
+            let is_free = |index: &usize| !self.given.contains(index) || self.given.contains(&window);
+            let others = scene.meshes.iter_mut().enumerate().filter(|(index, _)| is_free(index));
+            fanlight_prepare::move_opening(&glass, by_m, others.map(|(_, mesh)| mesh));
+        }
+    }
+
+    fn of(&mut self, scene: &Scene) -> &mut HashMap<String, usize> {
+        self.by_id.get_or_insert_with(|| scene.meshes.iter().map(|mesh| mesh.id.clone()).zip(0..).collect())
+    }
+}
