@@ -130,6 +130,47 @@ def test_python_builds_a_scene_from_arrays_and_edits_it(fanlight, expected, tmp_
     assert da.tolist() == expected
 
 
+def test_python_scores_a_data_frame_as_the_command_does_its_file(fanlight, tmp_path):
+    times = pd.date_range("2024-03-30", periods=200, freq="17min", tz="Europe/Brussels")
+    log = pd.DataFrame({"time": times, "lux": np.linspace(0, 2500, 200), "desk": "north"})
+    log.loc[3, "lux"] = np.nan
+    log.to_csv(tmp_path / "log.csv", index=False)
+    site = {"latitude": 50.45, "longitude": 3.95}
+    options = ["--plugin=visual-comfort", *(f"--set={name}={value}" for name, value in site.items())]
+    run(os.environ["FANLIGHT"], "predict", "log.csv", *options, "--out=out.csv", cwd=tmp_path)
+    expected = pd.read_csv(tmp_path / "out.csv")[["w", "vc", "out_of_range"]].astype(float)
+    by_clock = log.assign(time=times.tz_localize(None))
+    for table, zone in (log, {}), (by_clock, {"timezone": "Europe/Brussels"}):
+        found = fanlight.predict(table, "visual-comfort", **site, **zone)
+        pd.testing.assert_frame_equal(pd.DataFrame(found.columns), expected)
+        assert list(found.tables["monthly"]["month"]) == ["2024-03", "2024-04"] and "above 2000" in found.warnings[0]
+        assert next(iter(found.tables["day-by-hour"].values()))[0] == np.datetime64("2024-03-30")
+    for lux, cause in ([1, 2], '"lux" has 2 rows'), (pd.Series([1.5, "off"]), "'lux' must be all numbers"):
+        with pytest.raises(fanlight.Error, match=cause):
+            fanlight.predict({"time": times, "lux": lux}, "visual-comfort", **site)
+
+
+def test_a_package_on_sys_path_alone_finds_its_worker(package, tmp_path):
+    env = {"PATH": os.environ["PATH"], "FANLIGHT_HOME": str(tmp_path)}
+    run(os.environ["FANLIGHT"], "plugin", "new", "mine", "--lang", "c", cwd=tmp_path, env=env)
+    run("make", "-C", tmp_path / "mine")
+    run(os.environ["FANLIGHT"], "plugin", "install", "mine", cwd=tmp_path, env=env)
+    script = f"import sys; sys.path.insert(0, {str(package)!r}); import fanlight; "
+    script += f"print(fanlight.analyze({MODEL!r}, plugin='mine').sensors['plugin'][0])"
+    assert run(sys.executable, "-c", script, env=env).strip() == "mine"
+
+
+def test_a_design_has_the_same_comfort_through_the_socket(fanlight):
+    expected = fanlight.analyze(MODEL, weather=WEATHER, plugin="visual-comfort").rooms["vc"][0]
+    with serve() as server:
+        client = server.client()
+        session = client.call("open", **ORIGIN)["session"]
+        revision = client.call("choose", session=session, plugin="visual-comfort")["revision"]
+        client.call("subscribe", session=session)
+        for result in [*client.results(revision), client.call("analyze", session=session)]:
+            assert result["analysis"]["rooms"][0]["metrics"]["vc"] == expected
+
+
 def test_python_errors_are_exceptions(fanlight):
     with pytest.raises(fanlight.Error, match="no.ifc"):
         fanlight.analyze("no.ifc")

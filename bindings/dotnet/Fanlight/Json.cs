@@ -16,12 +16,11 @@ public sealed class Json
 
     Json(XElement? element) => this.element = element;
 
-    public static Json Parse(string text)
+    public static Json Parse(string text) => Parse(Encoding.UTF8.GetBytes(text));
+
+    internal static Json Parse(byte[] utf8)
     {
-        using var reader = JsonReaderWriterFactory.CreateJsonReader(
-            Encoding.UTF8.GetBytes(text),
-            XmlDictionaryReaderQuotas.Max
-        );
+        using var reader = JsonReaderWriterFactory.CreateJsonReader(utf8, XmlDictionaryReaderQuotas.Max);
         return new(XElement.Load(reader));
     }
 
@@ -40,29 +39,46 @@ public sealed class Json
     /// <summary>
     /// Writes text, numbers, flags, lists, dictionaries and anonymous objects. A member that is null is left out.
     /// </summary>
-    public static string Write(object? value) =>
+    public static string Write(object? value) => Write(new StringBuilder(), value).ToString();
+
+    static StringBuilder Write(StringBuilder json, object? value) =>
         value switch
         {
-            null => "null",
-            string text => Quote(text),
-            bool flag => flag ? "true" : "false",
-            double number => Write(number),
-            IJson own => Write(own.ToJson()),
-            Enum word => Quote(word.ToString().ToLowerInvariant()),
-            IFormattable number when value.GetType().IsPrimitive => number.ToString(null, CultureInfo.InvariantCulture),
-            IDictionary members => WriteObject(members.Keys.Cast<string>().Select(key => (key, (object?)members[key]))),
-            IEnumerable items => $"[{string.Join(",", items.Cast<object?>().Select(Write))}]",
+            null => json.Append("null"),
+            string text => json.Append(Quote(text)),
+            bool flag => json.Append(flag ? "true" : "false"),
+            double number => json.Append(Write(number)),
+            Packed packed => json.Append('"').Append(packed.ToBase64()).Append('"'),
+            IJson own => Write(json, own.ToJson()),
+            Enum word => json.Append(Quote(word.ToString().ToLowerInvariant())),
+            IFormattable number when value.GetType().IsPrimitive => json.Append(
+                number.ToString(null, CultureInfo.InvariantCulture)
+            ),
+            IDictionary members => WriteObject(json, members.Keys.Cast<string>().Select(key => (key, (object?)members[key]))),
+            IEnumerable items => WriteEach(json, "[]", items.Cast<object?>(), item => Write(json, item)),
             _ => WriteObject(
+                json,
                 value.GetType().GetProperties().Select(member => (member.Name, (object?)member.GetValue(value)))
             ),
         };
 
-    static string WriteObject(IEnumerable<(string Key, object? Value)> members)
+    static StringBuilder WriteObject(StringBuilder json, IEnumerable<(string Key, object? Value)> members) =>
+        WriteEach(
+            json,
+            "{}",
+            members.Where(member => member.Value != null),
+            member => Write(json.Append(Quote(member.Key)).Append(':'), member.Value)
+        );
+
+    static StringBuilder WriteEach<T>(StringBuilder json, string brackets, IEnumerable<T> items, Action<T> write)
     {
-        var written = members
-            .Where(member => member.Value != null)
-            .Select(member => $"{Quote(member.Key)}:{Write(member.Value)}");
-        return "{" + string.Join(",", written) + "}";
+        var start = json.Append(brackets[0]).Length;
+        foreach (var item in items)
+        {
+            json.Append(json.Length > start ? "," : "");
+            write(item);
+        }
+        return json.Append(brackets[1]);
     }
 
     static string Write(double number)
@@ -79,6 +95,25 @@ public sealed class Json
 
     static string Quote(string text) =>
         '"' + Regex.Replace(text, @"[\x00-\x1f\x22\\]", letter => $"\\u{(int)letter.Value[0]:x4}") + '"';
+}
+
+/// <summary>Numbers that cross as base64 of their bytes.</summary>
+internal sealed record Packed(double[] Numbers)
+{
+    public string ToBase64()
+    {
+        var bytes = new byte[Buffer.ByteLength(Numbers)];
+        Buffer.BlockCopy(Numbers, 0, bytes, 0, bytes.Length);
+        return Convert.ToBase64String(bytes);
+    }
+
+    public static double[] Read(Json base64)
+    {
+        var bytes = Convert.FromBase64String(base64.Text!);
+        var numbers = new double[bytes.Length / sizeof(double)];
+        Buffer.BlockCopy(bytes, 0, numbers, 0, bytes.Length);
+        return numbers;
+    }
 }
 
 /// <summary>Gives the value that <see cref="Json.Write(object)"/> writes in its place.</summary>

@@ -30,7 +30,7 @@ internal static unsafe class Native
         if (status == Cancelled)
             throw new OperationCanceledException();
         if (status != 0)
-            throw new FanlightException(Read(fanlight_last_error()));
+            throw new FanlightException(Encoding.UTF8.GetString(Read(fanlight_last_error())));
     }
 
     public static byte[] Utf8(string text) =>
@@ -46,12 +46,14 @@ internal static unsafe class Native
         return Json.Parse(json);
     }
 
-    static string Read(byte* text)
+    static byte[] Read(byte* text)
     {
         var length = 0;
         while (text[length] != 0)
             length++;
-        return Encoding.UTF8.GetString(text, length);
+        var bytes = new byte[length];
+        Marshal.Copy((IntPtr)text, bytes, 0, length);
+        return bytes;
     }
 
     public sealed class SessionHandle() : SafeHandle(IntPtr.Zero, true)

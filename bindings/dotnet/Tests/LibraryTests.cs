@@ -22,6 +22,21 @@ static class LibraryTests
         Expect.Same([0], results.SensorRooms().Distinct());
     }
 
+    public static void ATableIsScoredFromItsColumns()
+    {
+        var noon = new DateTimeOffset(2024, 6, 21, 12, 0, 0, TimeSpan.FromHours(2));
+        var table = new Dictionary<string, Array>
+        {
+            ["time"] = new[] { noon, noon.AddHours(13), noon },
+            ["lux"] = new[] { 500, 0, double.NaN },
+            ["desk"] = new[] { "north", "south", "north" },
+        };
+        var found = Prediction.Of(table, "visual-comfort", "latitude=40.4", "longitude=-3.7", "method=formula");
+        Expect.Same([0.3046, -2.9912, double.NaN], (double[])found.Columns["vc"]);
+        Expect.Same(["2024-06"], (string[])found.Tables["monthly"]["month"]);
+        Expect.Equal(new DateTime(2024, 6, 21), found.Tables["day-by-hour"].Values.OfType<DateTime[]>().Single()[0]);
+    }
+
     public static void ASceneFromMemoryEqualsTheSameFromAFile()
     {
         using var session = Session.Open(Program.Example("room.json"));

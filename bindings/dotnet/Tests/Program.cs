@@ -6,7 +6,7 @@ namespace Fanlight.Tests;
 
 /// <summary>
 /// Runs each public method of the test classes, given the examples' folder and the command line's result.json for its
-/// room. Given the folder alone, it runs the benchmark.
+/// room.
 /// </summary>
 static class Program
 {
@@ -20,8 +20,6 @@ static class Program
     static int Main(string[] given)
     {
         arguments = given;
-        if (given.Length == 1)
-            return Benchmark.Run();
         // As on many users' machines.
         var commas = (CultureInfo)CultureInfo.InvariantCulture.Clone();
         commas.NumberFormat.NumberDecimalSeparator = ",";

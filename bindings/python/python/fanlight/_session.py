@@ -198,7 +198,7 @@ def check(model: Path | Iterable[Path] | Json, standard: str, *, target: str | N
 
 
 def tool(name: str, **arguments: Any) -> Any:
-    """Runs a tool that needs no session, such as `cut_floor` or `predict`."""
+    """Runs a tool that needs no session, such as `cut_floor`."""
     return json.loads(_native.tool(_json({name: arguments})))
 
 

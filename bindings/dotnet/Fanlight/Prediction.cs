@@ -1,0 +1,67 @@
+namespace Fanlight;
+
+/// <summary>
+/// A table plugin's columns, with a row for each that it was given, and its summaries. A column is an array of
+/// <c>double</c>, with NaN for a blank, of <c>string</c>, or of <c>DateTime</c> on the building's clock.
+/// </summary>
+public sealed record Prediction(
+    IReadOnlyDictionary<string, Array> Columns,
+    IReadOnlyDictionary<string, IReadOnlyDictionary<string, Array>> Tables,
+    string[] Warnings
+)
+{
+    static readonly DateTime Epoch = new(1970, 1, 1);
+
+    /// <summary>
+    /// As <c>fanlight predict</c>. Columns may also be of <c>DateTimeOffset</c>, and settings are <c>key=value</c>.
+    /// </summary>
+    public static Prediction Of(IReadOnlyDictionary<string, Array> table, string plugin, params string[] settings)
+    {
+        var packed = table.Select(column => new { name = column.Key, values = Values(column.Key, column.Value) });
+        var answer = Tools.Call(
+            new
+            {
+                predict = new
+                {
+                    plugin,
+                    settings = Request.Pairs(settings),
+                    packed,
+                },
+            }
+        );
+        var tables = answer["tables"].Members.ToDictionary(member => member.Key, member => Unpack(member.Value));
+        return new(Unpack(answer), tables, answer["warnings"].Texts);
+    }
+
+    static object Values(string name, Array column) =>
+        column switch
+        {
+            double[] numbers => new { numbers = new Packed(numbers) },
+            string[] text => new { text = text.Select(cell => cell ?? "") },
+            DateTime[] times => Times(times, time => time, time => time.Kind == DateTimeKind.Utc ? 0 : double.NaN),
+            DateTimeOffset[] times => Times(times, time => time.DateTime, time => time.Offset.TotalSeconds),
+            _ => throw new FanlightException($"column \"{name}\" is not of double, string, DateTime or DateTimeOffset"),
+        };
+
+    static object Times<T>(T[] times, Func<T, DateTime> clock, Converter<T, double> offsetS) =>
+        new
+        {
+            times = new
+            {
+                clock_s = new Packed(Array.ConvertAll(times, time => (clock(time) - Epoch).TotalSeconds)),
+                utc_offset_s = new Packed(Array.ConvertAll(times, offsetS)),
+            },
+        };
+
+    static IReadOnlyDictionary<string, Array> Unpack(Json table)
+    {
+        static Array Read(Json values) =>
+            !values["numbers"].IsNull ? Packed.Read(values["numbers"])
+            : !values["text"].IsNull ? values["text"].Texts
+            : Array.ConvertAll(
+                Packed.Read(values["times"]["clock_s"]),
+                seconds => double.IsNaN(seconds) ? default : Epoch.AddSeconds(seconds)
+            );
+        return table["packed"].Items.ToDictionary(column => column["name"].Text!, column => Read(column["values"]));
+    }
+}
