@@ -196,3 +196,21 @@ def campus(room_count: int, triangles_a_room: int) -> Json:
         triangles = [[i, i + 1, i + 2] for i in range(0, len(vertices), 3)]
         b.meshes.append({"id": f"baffles-{index}", "role": "other", "vertices_m": vertices, "triangles": triangles})
     return b.scene()
+
+
+def quarter(room_count: int, seed: int) -> Json:
+    """Streets of four-storey terraces, in which no two rooms are alike."""
+    b, x = Building(seed), 0.0
+    for index in range(room_count):
+        if index % 4 == 0:
+            x, width, depth = (x + 8.0) * (index % 40 > 0), b.size(4.5, 7.5), b.size(6, 9)
+        y, z = 24.0 * (index // 40), 3.3 * (index % 4)
+        low, high = (x, y, z), (x + width, y + depth, z + 3)
+        front, back = (b.windows(width, b.random.randint(1, 3), b.size(0.3, 0.8)) for _ in range(2))
+        b.block(low, high, {1: front, 3: back if b.random.random() < 0.3 else ()})
+        b.slabs(low, high)
+        b.room(low, high)
+        if b.random.random() < 0.4:
+            corners = [(0, -WALL_M), (width, -WALL_M), (width, -1.4), (0, -1.4)]
+            b.quad("shade", matte(0.4), [(x + u, y + v, z + 2.7) for u, v in corners])
+    return b.scene() | {"sensors": []}

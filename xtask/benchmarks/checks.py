@@ -7,14 +7,13 @@ from __future__ import annotations
 
 import argparse
 import json
-import resource
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from _cpu import cpu_s
 from honeybee_radiance_postprocess.en17037 import en17037_compute
 from honeybee_radiance_postprocess.leed.leed import leed_option_one
 from ladybug.epw import EPW
@@ -22,16 +21,6 @@ from ladybug.epw import EPW
 STATIC = "__static_apertures__"
 # Honeybee lets a closed blind pass 5% of the beam as a beam, and Fanlight none. Below this, both are under 1000 lx.
 BRIGHTEST_BEAM_LUX = 19_000
-
-
-def run(*command: object) -> float:
-    """CPU seconds."""
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    done = subprocess.run([str(word) for word in command], capture_output=True, text=True)
-    if done.returncode not in (0, 3):
-        sys.exit(done.stderr)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
 def read(out: Path) -> tuple[dict[str, Any], dict[str, Any]]:
@@ -100,13 +89,13 @@ def main() -> None:
             study = [model, "--weather", options.weather, "--out", out]
             study += ["--transmittance", options.transmittance] if options.transmittance else []
             analyze, check = (
-                min(run(options.fanlight, *command, *study) for _ in range(3))
+                min(cpu_s(options.fanlight, *command, *study) for _ in range(3))
                 for command in (["analyze"], ["check", "--standard", "leed-v4.1"])
             )
             print(f"{model.name}: analyze {analyze:.3f} s, leed-v4.1 {check:.3f} s, {check / analyze:.2f} times")
             for standard in () if options.cost_only else ("leed-v4.1", "en17037"):
                 # Fanlight's own grids give every sensor the same area, as Honeybee does without a mesh.
-                run(options.fanlight, "check", "--standard", standard, "--hourly", "--grid", 0.5, *study)
+                cpu_s(options.fanlight, "check", "--standard", standard, "--hourly", "--grid", 0.5, *study)
                 pairs = en17037(out, options.weather) if standard == "en17037" else leed(out)
                 gaps = [abs(own - other) for own, other, _ in pairs]
                 same = sum(gap < 0.006 for gap in gaps)

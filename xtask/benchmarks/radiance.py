@@ -9,7 +9,6 @@ from __future__ import annotations
 import argparse
 import json
 import os
-import resource
 import shutil
 import subprocess
 import sys
@@ -23,6 +22,7 @@ import _rooms as rooms
 import numpy as np
 import numpy.typing as npt
 import pyradiance
+from _cpu import cpu_s, output, spent_s
 
 Array = npt.NDArray[np.float64]
 Metrics = dict[str, Array]
@@ -35,8 +35,11 @@ CONVERGED = (2, "-ab 14 -lr -16 -ad 131072 -lw 5e-6 -st 0")
 LUMENS_PER_WATT = 179
 
 
-def cpu_s() -> float:
-    return sum(sum(resource.getrusage(who)[:2]) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+def timed_s(folder: Path, points: list[bytes]) -> tuple[float, Metrics]:
+    """Radiance at working settings: its CPU seconds, with those of the matrix products, and its results."""
+    start = spent_s() + time.process_time()
+    metrics = simulate(folder, points, WORKING)
+    return spent_s() + time.process_time() - start, metrics
 
 
 def radiance(folder: Path, command: str, points: bytes = b"") -> bytes:
@@ -44,6 +47,12 @@ def radiance(folder: Path, command: str, points: bytes = b"") -> bytes:
     environment = os.environ | {"RAYPATH": f".:{RADIANCE / 'lib'}"}
     line = [str(RADIANCE / "bin" / program), *arguments]
     return subprocess.run(line, cwd=folder, env=environment, input=points, capture_output=True, check=True).stdout
+
+
+def export(fanlight: object, model: Path, folder: Path) -> list[bytes]:
+    """Writes the scene for `simulate`, and gives its sensors."""
+    output(fanlight, "export", model, "--weather", WEATHER, "--radiance", folder)
+    return (folder / "sensors.pts").read_bytes().splitlines(keepends=True)
 
 
 def grey(floats: bytes, row_count: int) -> npt.NDArray[np.float32]:
@@ -86,10 +95,8 @@ def simulate(folder: Path, points: list[bytes], settings: tuple[int, str]) -> Me
 
 def analyze(fanlight: str, model: Path, *options: str) -> tuple[float, Metrics]:
     """The CPU seconds of the whole process, and its results."""
-    start, out = cpu_s(), model.with_suffix(".out")
-    command = [fanlight, "analyze", str(model), "--weather", str(WEATHER), "--out", str(out), *options]
-    subprocess.run(command, check=True, capture_output=True)
-    seconds = cpu_s() - start
+    out = model.with_suffix(".out")
+    seconds = cpu_s(fanlight, "analyze", model, "--weather", WEATHER, "--out", out, *options)
     table = np.genfromtxt(out / "sensors.csv", delimiter=",", names=True)
     return seconds, {name: table[name] for name in ("df", "da", "mean_lux", "sun_hours")}
 
@@ -107,13 +114,9 @@ def compare(fanlight: str, work: Path, kinds: list[str], sample_size: int) -> No
     for kind in kinds:
         model, folder = work / f"{kind}.json", work / kind
         model.write_text(json.dumps(rooms.generate(kind, seed=100 + rooms.KINDS.index(kind))))
-        export = [fanlight, "export", str(model), "--weather", str(WEATHER), "--radiance", str(folder)]
-        subprocess.run(export, check=True, capture_output=True)
-        points = (folder / "sensors.pts").read_bytes().splitlines(keepends=True)
+        points = export(fanlight, model, folder)
         seconds, ours = sorted((analyze(fanlight, model) for _ in range(5)), key=lambda run: run[0])[2]
-        start = cpu_s()
-        theirs = simulate(folder, points, WORKING)
-        their_seconds = cpu_s() - start
+        their_seconds, theirs = timed_s(folder, points)
         sample = slice(0, None, max(1, len(points) // sample_size) | 1)
         truth = simulate(folder, points[sample], CONVERGED)
         figures = [*errors(ours, truth, sample), *errors(theirs, truth, sample)]

@@ -10,13 +10,13 @@ import csv
 import importlib
 import json
 import shutil
-import subprocess
 import tempfile
 import time
 from pathlib import Path
 
 import _rooms as rooms
 import radiance
+from _cpu import cpu_s
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
 PARTS = ("speed", "best", "workers")
@@ -33,9 +33,7 @@ def write_sweep(work: Path, model: Path, **keys: object) -> Path:
 
 def run(fanlight: str, sweep: Path) -> tuple[float, list[dict[str, str]]]:
     """The CPU seconds of the whole process, and its results."""
-    start = radiance.cpu_s()
-    subprocess.run([fanlight, "sweep", sweep, "--out", sweep.parent], check=True, capture_output=True)
-    seconds = radiance.cpu_s() - start
+    seconds = cpu_s(fanlight, "sweep", sweep, "--out", sweep.parent)
     with (sweep.parent / "results.csv").open(encoding="utf-8") as file:
         return seconds, list(csv.DictReader(file))
 
@@ -46,11 +44,8 @@ def speed(fanlight: str, work: Path, models: list[Path]) -> None:
         sweep = write_sweep(work, model, verify=0)
         seconds, rows = run(fanlight, sweep)
         folder = sweep.parent / "radiance"
-        export = [fanlight, "export", str(sweep.parent / "best.json"), "--weather", str(radiance.WEATHER)]
-        subprocess.run([*export, "--radiance", str(folder)], check=True, capture_output=True)
-        points, start = (folder / "sensors.pts").read_bytes().splitlines(keepends=True), radiance.cpu_s()
-        radiance.simulate(folder, points, radiance.WORKING)
-        ours, theirs = len(rows) / seconds, 1 / (radiance.cpu_s() - start)
+        points = radiance.export(fanlight, sweep.parent / "best.json", folder)
+        ours, theirs = len(rows) / seconds, 1 / radiance.timed_s(folder, points)[0]
         print(f"| {model.stem} | {len(points)} | {ours:.0f} | {theirs:.2f} | {ours / theirs:.0f} |", flush=True)
 
 

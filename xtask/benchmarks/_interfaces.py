@@ -1,0 +1,190 @@
+"""The ways into Fanlight, each built as a user would get it and driven through the same few verbs.
+
+| Verb | Argument | Does |
+|---|---|---|
+| open | an origin | opens a session |
+| edit | edits | changes it |
+| run | a request | analyses or checks it, and reads the summary |
+| sum | a metric's name | adds up its values, so that the interfaces can be compared |
+| write | a folder | saves the results and the report |
+| close | | frees the session and its results |
+| load, tool | a request to `predict` | gets its rows ready; answers them |
+"""
+
+from __future__ import annotations
+
+import base64
+import itertools
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tarfile
+import urllib.request
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any, Protocol
+
+import numpy as np
+import pandas as pd
+from _cpu import output
+
+ROOT = Path(__file__).resolve().parents[2]
+sys.path.insert(0, str(ROOT / "examples"))
+from live_client import Client  # noqa: E402
+
+
+class Interface(Protocol):
+    def obey(self, verb: str, argument: Any = "") -> float | None: ...
+
+
+def packed(rows: pd.DataFrame) -> list[dict[str, Any]]:
+    def pack(numbers: Any) -> str:
+        return base64.b64encode(np.asarray(numbers, float).tobytes()).decode()
+
+    clock_s = (rows["time"] - pd.Timestamp(0)).dt.total_seconds()
+    times = {"name": "time", "values": {"times": {"clock_s": pack(clock_s), "utc_offset_s": pack(np.nan * clock_s)}}}
+    return [times, *({"name": name, "values": {"numbers": pack(rows[name])}} for name in rows if name != "time")]
+
+
+def unpacked(values: dict[str, Any]) -> Any:
+    numbers = np.frombuffer(base64.b64decode(values.get("numbers") or values["times"]["clock_s"]))
+    return numbers.astype(int).astype("M8[s]") if "times" in values else numbers
+
+
+class Driver:
+    """A program in C, C++ or C# that takes a verb, a tab and an argument on each line."""
+
+    def __init__(self, process: subprocess.Popen[str]) -> None:
+        self.process, self.loaded = process, ""
+
+    def obey(self, verb: str, argument: Any = "") -> float | None:
+        assert self.process.stdin and self.process.stdout
+        text = self.loaded if verb == "tool" else argument if isinstance(argument, str) else json.dumps(argument)
+        self.loaded = text if verb == "load" else self.loaded
+        print(verb, text, sep="\t", file=self.process.stdin, flush=True)
+        return float(self.process.stdout.readline())
+
+
+class Socket:
+    """The server, which also takes the verb `hops`, with a request's body."""
+
+    def __init__(self, announced: dict[str, str]) -> None:
+        self.client, self.url = Client(announced["socket"]), announced["url"]
+        self.token = Path(announced["token file"]).read_text()
+        self.client.socket.settimeout(None)
+        self.session, self.plugin = 0, ""
+        self.result: Any = None
+
+    def obey(self, verb: str, argument: Any = "") -> float | None:
+        call, session = self.client.call, self.session
+        if verb == "open":
+            self.session, self.plugin = call("open", **argument)["session"], "raytrace"
+        elif verb == "edit":
+            call("edit", session=session, edits=argument)
+        elif verb == "run":
+            if argument["plugin"] != self.plugin:
+                self.plugin = argument["plugin"]
+                call("choose", session=session, plugin=self.plugin)
+            if "check" in argument:
+                self.result = call("check", session=session, request=argument["check"])
+            else:
+                self.result = call("analyze", session=session, packed=True)
+        elif verb == "sum" and "packed" in self.result:
+            values = base64.b64decode(self.result["packed"]["metrics"][argument])
+            return float(np.frombuffer(values, np.float32).sum(dtype=float))
+        elif verb == "close":
+            call("close", session=session)
+        elif verb == "hops":
+            request = urllib.request.Request(f"{self.url}/solve", argument, {"RhinoComputeKey": self.token})
+            with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request) as reply:
+                json.load(reply)
+        elif verb == "load":
+            self.result = argument["predict"]
+        elif verb == "tool":
+            stream = call("stream.open", plugin=self.result["plugin"], settings=self.result["settings"])["stream"]
+            call("stream.rows", stream=stream, packed=self.result["packed"])
+            call("stream.close", stream=stream)
+        return None
+
+
+class Python:
+    def __init__(self) -> None:
+        import fanlight
+
+        self.package = fanlight
+        self.session: Any = None
+        self.results: Any = None
+
+    def obey(self, verb: str, argument: Any = "") -> float | None:
+        if verb == "open":
+            files = argument["files"]
+            self.session = self.package.Session(files.get("models"), weather=files.get("weather"))
+        elif verb == "edit":
+            self.session.edit(*argument)
+        elif verb == "run" and "check" in argument:
+            self.results = self.session.check(argument["check"]["standard"])
+        elif verb == "run":
+            self.results = self.session.analyze(argument["plugin"])
+        elif verb == "sum":
+            return float(self.results.sensors[argument].sum())
+        elif verb == "write":
+            self.results.write(argument)
+        elif verb == "close":
+            self.session = self.results = None
+        elif verb == "load":
+            request = argument["predict"]
+            table = {column["name"]: unpacked(column["values"]) for column in request["packed"]}
+            self.results = partial(self.package.predict, table, request["plugin"], **request["settings"])
+        elif verb == "tool":
+            self.results()
+        return None
+
+
+def build(folder: Path) -> dict[str, list[object]]:
+    """Installs the wheel in `folder`, and gives each driver's command."""
+    with tarfile.open(
+        ROOT / output(os.environ.get("CARGO", "cargo"), "xtask", "dist", cwd=ROOT).splitlines()[-1]
+    ) as archive:
+        archive.extractall(folder / "dist", filter="data")
+    prefix = next((folder / "dist").iterdir())
+    options = [f"-DCMAKE_PREFIX_PATH={prefix}", "-DCMAKE_BUILD_TYPE=Release"]
+    output("cmake", "-S", Path(__file__).parent / "drivers", "-B", folder, *options)
+    output("cmake", "--build", folder)
+    output(sys.executable, "-m", "maturin", "build", "--release", "--out", folder, cwd=ROOT / "bindings/python")
+    output(sys.executable, "-m", "pip", "install", "--no-deps", "--target", folder, *folder.glob("*.whl"))
+    drivers: dict[str, list[object]] = {"C": [folder / "driver_c"], "C++": [folder / "driver_cpp"]}
+    if not shutil.which("dotnet"):
+        print(".NET is skipped: dotnet is not on PATH")
+        return drivers
+    options = ["--source", str(folder), "--artifacts-path", str(folder / "dotnet"), "-p:TargetFrameworks=net8.0"]
+    output("dotnet", "build", ROOT / "bindings/dotnet/Driver", "-c", "Release", "--disable-build-servers", *options)
+    (driver,) = (folder / "dotnet/bin").rglob("Fanlight.Driver.dll")
+    for native in [*prefix.glob("bin/*"), *prefix.glob("lib/*fanlight_c.*")]:
+        shutil.copy(native, driver.parent)
+    return drivers | {".NET": ["dotnet", driver]}
+
+
+@contextmanager
+def started(fanlight: Path, folder: Path, drivers: dict[str, list[object]]) -> Iterator[dict[str, Interface]]:
+    """All but the command, running."""
+    with ExitStack() as stack:
+
+        def start(*command: object) -> subprocess.Popen[str]:
+            pipe = subprocess.PIPE
+            process = stack.enter_context(subprocess.Popen(list(map(str, command)), stdin=pipe, stdout=pipe, text=True))
+            stack.callback(process.terminate)
+            return process
+
+        server = start(fanlight, "serve", "--port", 0, "--socket", folder / "socket")
+        assert server.stdout
+        announced = dict(line.strip().split(": ", 1) for line in itertools.islice(server.stdout, 4))
+        sys.path.insert(0, str(folder))
+        interfaces: dict[str, Interface] = {"Socket": Socket(announced), "Python": Python()}
+        for name, command in drivers.items():
+            interfaces[name] = Driver(start(*command))
+            interfaces[name].obey("workers", str(fanlight.parent))
+        yield interfaces
