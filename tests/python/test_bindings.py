@@ -192,6 +192,8 @@ def test_python_lets_other_threads_run_and_cancel(fanlight):
 
 
 def test_ctrl_c_ends_a_python_run(fanlight):
+    # A shell has its background jobs ignore it.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     interrupt = threading.Timer(0.1, os.kill, (os.getpid(), signal.SIGINT))
     session, seen = fanlight.Session(MODEL, weather=WEATHER, **LONG), []
     with pytest.raises(KeyboardInterrupt):

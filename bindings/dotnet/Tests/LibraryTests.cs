@@ -28,11 +28,11 @@ static class LibraryTests
         var table = new Dictionary<string, Array>
         {
             ["time"] = new[] { noon, noon.AddHours(13), noon },
-            ["lux"] = new[] { 500, 0, double.NaN },
+            ["lux"] = new[] { 500, 100, double.NaN },
             ["desk"] = new[] { "north", "south", "north" },
         };
         var found = Prediction.Of(table, "visual-comfort", "latitude=40.4", "longitude=-3.7", "method=formula");
-        Expect.Same([0.3046, -2.9912, double.NaN], (double[])found.Columns["vc"]);
+        Expect.Same([0.3046, -2.2499, double.NaN], (double[])found.Columns["vc"]);
         Expect.Same(["2024-06"], (string[])found.Tables["monthly"]["month"]);
         Expect.Equal(new DateTime(2024, 6, 21), found.Tables["day-by-hour"].Values.OfType<DateTime[]>().Single()[0]);
     }
