@@ -10,18 +10,35 @@ use flate2::write::GzEncoder;
 
 use crate::tools::{build_fanlight, target};
 
-/// Files and folders that keep their paths.
-const AS_THEY_STAND: [&str; 10] = [
+/// Files and folders that keep their paths, so that the manual's commands and links work. Folders that the manual
+/// builds in are listed by file.
+const AS_THEY_STAND: [&str; 26] = [
     "README.md",
     "LICENSE-APACHE",
     "LICENSE-MIT",
     "docs",
     "examples/greensboro.epw",
     "examples/live_client.py",
+    "examples/mass-config.toml",
+    "examples/mass-sweep.toml",
+    "examples/mass.json",
     "examples/native",
     "examples/office.ifc",
+    "examples/plugins/README.md",
+    "examples/plugins/lux-from-irradiance/plugin.toml",
+    "examples/plugins/lux-from-irradiance/train.py",
+    "examples/plugins/sun-hours/Makefile",
+    "examples/plugins/sun-hours/sun_hours.c",
     "examples/room.json",
+    "examples/sweep.toml",
+    "plugins/pix2pix/floors.png",
+    "plugins/tabular/models/ann/README.md",
+    "plugins/tabular/models/ann/sensitivity.png",
+    "plugins/tabular/models/forest/README.md",
+    "plugins/tabular/models/forest/sensitivity.png",
     "schemas/json",
+    "sdk/abi/include",
+    "tests/python/valgrind.supp",
 ];
 
 /// The C++ half of the bridge, which each program compiles with its own compiler and flags. Gives its folder.
