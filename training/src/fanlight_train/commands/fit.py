@@ -53,3 +53,6 @@ def run(args: argparse.Namespace) -> None:
     print(f"Split by {job.split.by}. {ranking}")
     best = next(iter(ranked))
     job.write_regressor(args.out, name, f"the learner {best}", ranked[best], ranking)
+    if job.scores(ranked[best], job.split.test)["rmse"] >= job.scores(None, job.split.test)["rmse"]:
+        baseline, more = ("the probes alone", "buildings") if job.is_light else ("the mean", "data")
+        print(f"warning: on the test rows it does no better than {baseline}; train on more {more}", file=sys.stderr)
