@@ -14,8 +14,8 @@ while (Console.ReadLine()?.Split('\t', 2) is [var verb, var argument])
             session = new Session(argument);
             break;
         case "edit":
-            var moves = Json.Parse(argument).Items.Select(edit => edit["move_mesh"]);
-            session!.Edit([], [.. moves.Select(move => new { move_mesh = new { id = move["id"].Text, by_m = move["by_m"].Numbers } })]);
+            var move = Json.Parse(argument).Items.Single()["move_mesh"];
+            session!.Edit([], new { move_mesh = new { id = move["id"].Text, by_m = move["by_m"].Numbers } });
             break;
         case "run":
             var request = Json.Parse(argument);

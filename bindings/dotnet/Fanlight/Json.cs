@@ -54,7 +54,10 @@ public sealed class Json
             IFormattable number when value.GetType().IsPrimitive => json.Append(
                 number.ToString(null, CultureInfo.InvariantCulture)
             ),
-            IDictionary members => WriteObject(json, members.Keys.Cast<string>().Select(key => (key, (object?)members[key]))),
+            IDictionary members => WriteObject(
+                json,
+                members.Keys.Cast<string>().Select(key => (key, (object?)members[key]))
+            ),
             IEnumerable items => WriteEach(json, "[]", items.Cast<object?>(), item => Write(json, item)),
             _ => WriteObject(
                 json,
