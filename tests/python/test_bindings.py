@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -57,6 +58,17 @@ def test_the_archive_analyses_its_own_example(distribution, tmp_path, plugin):
     command = [distribution / "bin/fanlight", "analyze", model, "--weather", weather, "--plugin", plugin]
     run(*command, cwd=tmp_path, env={"HOME": str(tmp_path)})
     assert pd.read_csv(tmp_path / "out/sensors.csv").plugin.mode()[0] == plugin
+
+
+def test_the_archive_holds_all_that_its_manual_links_to(distribution):
+    pages = list(distribution.rglob("*.md"))
+    links = [(page, link) for page in pages for link in re.findall(r"\]\((?!http)([^)#]+)", page.read_text())]
+    assert len(links) > 100 and [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []
+
+
+def test_weather_in_a_model_s_place_is_told_its_flag():
+    done = subprocess.run([os.environ["FANLIGHT"], "analyze", MODEL, WEATHER], capture_output=True, text=True)
+    assert done.returncode == 1 and "greensboro.epw: it is a weather file" in done.stderr and "--weather" in done.stderr
 
 
 def test_the_socket_gives_the_same_numbers(expected):

@@ -76,6 +76,13 @@ def test_a_lux_log_in_and_predictions_out(tmp_path):
     assert not (tmp_path / "none").exists()
 
 
+def test_a_model_of_noise_is_warned_of(tmp_path):
+    noise = pd.DataFrame(np.random.default_rng(0).random((400, 3)), columns=["a", "b", "y"])
+    noise.to_csv(tmp_path / "noise.csv", index=False)
+    done = train("fit", tmp_path / "noise.csv", "--target", "y", "--learners", "knn", "--out", tmp_path / "noise")
+    assert done.returncode == 0 and "no better than the mean" in done.stderr
+
+
 def test_a_table_is_trained_on_as_fanlight_reads_it(tmp_path):
     lines = [f"0{1 + row // 10}/02/2024 1{row % 10}:00;{row % 7},5;{row % 2}" for row in range(90)]
     (tmp_path / "log.csv").write_text("\n".join(["Time;Outdoor;Open", *lines, "Total;9;9"]))

@@ -49,7 +49,7 @@ def main() -> None:
     parser.add_argument("--fanlight", default=shutil.which("fanlight"))
     parser.add_argument("--count", default="36", help="of buildings")
     parser.add_argument("--weather", help="a folder of weather files; by default, synthetic climates")
-    parser.add_argument("--plot", type=Path, default=Path("error-against-cpu.png"))
+    parser.add_argument("--plot", type=Path, default=Path(tempfile.gettempdir(), "error-against-cpu.png"))
     args = parser.parse_args()
     figure = Figure(figsize=(10, 4.2), layout="constrained")
     panels = figure.subplots(1, 2)

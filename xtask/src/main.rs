@@ -4,7 +4,7 @@ mod addins;
 mod dist;
 mod tools;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, bail};
 
 use tools::{Python, build_fanlight, cargo, run};
 
@@ -14,8 +14,8 @@ fn main() -> Result<()> {
     match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["test"] => test(),
         ["lint"] => lint(),
-        ["bench"] => topics()?.iter().try_for_each(|topic| bench(topic, &[])),
-        ["bench", topic, ref options @ ..] => bench(topic, options),
+        ["bench"] => bench(&topics()?, &[]),
+        ["bench", topic, ref options @ ..] => bench(&[topic.into()], options),
         ["dist"] => dist::make().map(|archive| println!("{}", archive.display())),
         _ => bail!("usage: cargo xtask test | lint | bench [TOPIC [OPTION]...] | dist"),
     }
@@ -52,22 +52,28 @@ fn topics() -> Result<Vec<String>> {
     Ok(topics)
 }
 
-fn bench(topic: &str, options: &[&str]) -> Result<()> {
+fn bench(chosen: &[String], options: &[&str]) -> Result<()> {
     let topics = topics()?;
-    ensure!(
-        topics.iter().any(|known| known == topic),
-        "there is no benchmark {topic:?}; choose from {}",
-        topics.join(", ")
-    );
-    println!("\n# {topic}");
-    if topic == LIVE {
-        let models = options.iter().map(std::path::absolute).collect::<Result<Vec<_>, _>>()?;
-        return run(cargo().args(["bench", "--workspace", "--bench", LIVE, "--"]).args(models));
+    if let Some(topic) = chosen.iter().find(|topic| !topics.contains(topic)) {
+        bail!("there is no benchmark {topic:?}; choose from {}", topics.join(", "));
     }
-    let (fanlight, script) = (build_fanlight()?, format!("{BENCHMARKS}/{}.py", topic.replace('-', "_")));
-    run(Python::with("xtask/benchmarks/requirements.txt")?
-        .command()
-        .args([&script, "--fanlight"])
-        .arg(fanlight)
-        .args(options))
+    let fanlight = build_fanlight()?;
+    let python = (chosen != [LIVE]).then(|| Python::with("xtask/benchmarks/requirements.txt")).transpose()?;
+    for topic in chosen {
+        println!(
+            "
+# {topic}"
+        );
+        match python.as_ref().filter(|_| topic != LIVE) {
+            Some(python) => {
+                let script = format!("{BENCHMARKS}/{}.py", topic.replace('-', "_"));
+                run(python.command().args([&script, "--fanlight"]).arg(&fanlight).args(options))?
+            }
+            None => {
+                let models = options.iter().map(std::path::absolute).collect::<Result<Vec<_>, _>>()?;
+                run(cargo().args(["bench", "--workspace", "--bench", LIVE, "--"]).args(models))?
+            }
+        }
+    }
+    Ok(())
 }

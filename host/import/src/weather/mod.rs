@@ -47,8 +47,11 @@ pub fn is_weather(path: &Path) -> bool {
     let mut start = Vec::new();
     // A file that cannot be opened is reported by whichever reader gets it.
     let opened = path.is_file() && std::fs::File::open(path).and_then(|f| f.take(4096).read_to_end(&mut start)).is_ok();
-    let opening = file::opening(&start);
-    opened && (epw::recognises(&opening) || wea::recognises(&opening) || opening.contains("_w_m2\""))
+    opened && recognises(&file::opening(&start))
+}
+
+pub(crate) fn recognises(opening: &str) -> bool {
+    epw::recognises(opening) || wea::recognises(opening) || opening.contains("_w_m2\"")
 }
 
 /// Says so if the model stands far from the weather station.
