@@ -161,9 +161,12 @@ impl Scorer<'_> {
         for batch in sensors.chunks(SENSORS_A_BATCH) {
             ensure!(!self.monitor.is_cancelled(), Cancelled);
             let mut by_sensor = vec![0.0; batch.len() * hour_count];
-            for (sensor, lux) in batch.iter().zip(by_sensor.chunks_mut(hour_count)) {
-                let (block, position) = self.places[*sensor];
-                hourly_lux(self.sky, &self.blocks[block], self.blocks[block].rows(position), lux);
+            // Neighbours in one block are lit together, which is several times as fast.
+            let (places, mut left) = (batch.iter().map(|sensor| self.places[*sensor]), &mut by_sensor[..]);
+            for run in places.collect::<Vec<_>>().chunk_by(|a, b| (a.0, a.1 + 1) == *b) {
+                let (block, first) = run[0];
+                let lux = left.split_off_mut(..run.len() * hour_count).expect("each sensor has its hours");
+                hourly_lux(self.sky, &self.blocks[block], first..first + run.len(), lux);
             }
             // Hour by hour, so that the plugin finds each sun once.
             let lux = (0..hour_count).flat_map(|hour| by_sensor[hour..].iter().step_by(hour_count));
