@@ -59,12 +59,11 @@ class Driver:
     """A program in C, C++ or C# that takes a verb, a tab and an argument on each line."""
 
     def __init__(self, process: subprocess.Popen[str]) -> None:
-        self.process, self.loaded = process, ""
+        self.process = process
 
     def obey(self, verb: str, argument: Any = "") -> float | None:
         assert self.process.stdin and self.process.stdout
-        text = self.loaded if verb == "tool" else argument if isinstance(argument, str) else json.dumps(argument)
-        self.loaded = text if verb == "load" else self.loaded
+        text = argument if isinstance(argument, str) else json.dumps(argument)
         print(verb, text, sep="\t", file=self.process.stdin, flush=True)
         return float(self.process.stdout.readline())
 

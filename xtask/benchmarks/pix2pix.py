@@ -56,14 +56,12 @@ def standard_generator_ms(folder: Path) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--fanlight", default="fanlight")
-    parser.add_argument("--timer", help="the built time_plugin example [default: cargo runs it]")
+    parser.add_argument("--fanlight", required=True)
     args = parser.parse_args()
-    cargo = ["cargo", "run", "--release", "--quiet", "-p", "fanlight-dataset", "--example", "time_plugin", "--"]
     with tempfile.TemporaryDirectory() as name:
         work = Path(name)
         model, config = write_block(work)
-        timer = [*([args.timer] if args.timer else cargo), "pix2pix", model, WEATHER, config]
+        timer = [Path(args.fanlight).parent / "examples/time_plugin", "pix2pix", model, WEATHER, config]
         runs = np.array([subprocess.check_output(timer, cwd=ROOT).split() for _ in range(5)], float)
         analyze = [args.fanlight, "analyze", model, "--config", config, "--weather", WEATHER, "--threads", 1]
         peer = standard_generator_ms(work / "unet")

@@ -26,14 +26,14 @@ ROWS, FEATURES, RUNS = 10_000, 40, 30
 
 
 def build(*arguments: str) -> str:
-    """The last executable or shared library that Cargo makes."""
+    """The last shared library that Cargo makes."""
     command = [os.environ.get("CARGO", "cargo"), "rustc", "--release", "--message-format=json", *arguments]
     lines = subprocess.run(command, cwd=ROOT, check=True, stdout=subprocess.PIPE, text=True).stdout.splitlines()
     return str([message for message in map(json.loads, lines) if "filenames" in message][-1]["filenames"][0])
 
 
-def forests(folder: Path) -> None:
-    timer = build("-p", "fanlight-onnx", "--example", "time_rows")
+def forests(fanlight: str, folder: Path) -> None:
+    timer = Path(fanlight).parent / "examples/time_rows"
     rng = np.random.default_rng(0)
     x, rows = (rng.normal(size=(count, FEATURES)).astype(np.float32) for count in (4000, ROWS))
     y = np.sin(x[:, :10]).sum(axis=1) + x[:, 11] * x[:, 12] + rng.normal(scale=0.3, size=len(x))
@@ -84,6 +84,7 @@ def worker(fanlight: str, folder: Path) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--fanlight", required=True)
+    fanlight = parser.parse_args().fanlight
     with tempfile.TemporaryDirectory() as scratch:
-        forests(Path(scratch))
-        worker(parser.parse_args().fanlight, Path(scratch))
+        forests(fanlight, Path(scratch))
+        worker(fanlight, Path(scratch))

@@ -40,6 +40,7 @@ while (Console.ReadLine()?.Split('\t', 2) is [var verb, var argument])
             var table = predict["packed"].Items.ToDictionary(column => column["name"].Text!, Unpack);
             var settings = predict["settings"].Members.Select(pair => $"{pair.Key}={pair.Value.Text}").ToArray();
             prediction = () => Prediction.Of(table, predict["plugin"].Text!, settings);
+            GC.Collect();
             break;
         case "tool":
             prediction!();

@@ -5,6 +5,7 @@
 
 static FanlightSession *session;
 static FanlightResults *results;
+static char *loaded;
 
 static void check(int status) {
   if (status == FANLIGHT_OK) return;
@@ -20,7 +21,8 @@ static double obey(const char *verb, const char *argument) {
   if (!strcmp(verb, "open")) check(fanlight_session_open(argument, 0, &session));
   if (!strcmp(verb, "edit")) check(fanlight_session_edit(session, NULL, 0, argument, &revision));
   if (!strcmp(verb, "write")) check(fanlight_results_write(results, argument));
-  if (!strcmp(verb, "tool")) check(fanlight_tool(argument, &text));
+  if (!strcmp(verb, "load")) free(loaded), loaded = strdup(argument);
+  if (!strcmp(verb, "tool")) check(fanlight_tool(loaded, &text));
   if (!strcmp(verb, "run") || !strcmp(verb, "close")) fanlight_results_free(results), results = NULL;
   if (!strcmp(verb, "close")) fanlight_session_free(session), session = NULL;
   if (!strcmp(verb, "run")) {

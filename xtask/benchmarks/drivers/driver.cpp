@@ -8,6 +8,7 @@ int main() {
   std::ios::sync_with_stdio(false);
   std::optional<fanlight::Session> session;
   std::optional<fanlight::Results> results;
+  std::string loaded;
   for (std::string verb, argument; std::getline(std::cin, verb, '\t') && std::getline(std::cin, argument);) {
     double sum = 0;
     if (verb == "workers") fanlight::set_worker_folder(argument);
@@ -15,7 +16,8 @@ int main() {
     if (verb == "edit") session->edit(argument);
     if (verb == "run") results.emplace(session->run(argument)).summary();
     if (verb == "write") results->write(argument);
-    if (verb == "tool") fanlight::tool(argument);
+    if (verb == "load") loaded = argument;
+    if (verb == "tool") fanlight::tool(loaded);
     if (verb == "close") results.reset(), session.reset();
     if (verb == "sum") {
       const auto values = results->metric(argument);
