@@ -63,13 +63,14 @@ def best(fanlight: str, work: Path, models: list[Path]) -> None:
 
 
 def workers(fanlight: str, work: Path, designs: int) -> None:
-    seconds = []
-    for count in (1, 2):
+    times = []
+    for count in (1, 2) * 3:
         sweep = write_sweep(work, EXAMPLES / "room.json", designs=designs)
         with importlib.import_module("fanlight.cluster").connect(workers=count, executable=fanlight) as cluster:
             start = time.perf_counter()
             cluster.sweep(sweep, sweep.parent)
-            seconds.append(time.perf_counter() - start)
+            times.append(time.perf_counter() - start)
+    seconds = min(times[::2]), min(times[1::2])
     print("| Designs | One worker, s | Two workers, s | Ratio |\n|---|---|---|---|")
     print(f"| {designs} | {seconds[0]:.1f} | {seconds[1]:.1f} | {seconds[0] / seconds[1]:.2f} |")
 
