@@ -80,7 +80,7 @@ impl Design {
         self.apply_all([edit])
     }
 
-    /// As [`Self::apply`], in time that grows with the edits and the meshes, not with their product.
+    /// As [`Self::apply`], but quicker for many edits, since the meshes are indexed once.
     pub fn apply_all(&mut self, edits: impl IntoIterator<Item = Edit>) -> Result<()> {
         let mut places = Places::default();
         edits.into_iter().try_for_each(|edit| self.apply_one(edit, &mut places))?;
