@@ -10,14 +10,13 @@ import itertools
 import json
 import random
 import runpy
-import subprocess
 import tempfile
 import time
 from pathlib import Path
 
 import numpy as np
 import onnxruntime
-from _cpu import cpu_s
+from _cpu import cpu_s, output
 
 ROOT = Path(__file__).resolve().parents[2]
 WEATHER = ROOT / "examples/greensboro.epw"
@@ -62,7 +61,7 @@ def main() -> None:
         work = Path(name)
         model, config = write_block(work)
         timer = [Path(args.fanlight).parent / "examples/time_plugin", "pix2pix", model, WEATHER, config]
-        runs = np.array([subprocess.check_output(timer, cwd=ROOT).split() for _ in range(5)], float)
+        runs = np.array([output(*timer).split() for _ in range(5)], float)
         analyze = [args.fanlight, "analyze", model, "--config", config, "--weather", WEATHER, "--threads", 1]
         peer = standard_generator_ms(work / "unet")
         rows = {
