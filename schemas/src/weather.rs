@@ -10,6 +10,12 @@ pub const WEATHER_VERSION: u32 = 1;
 pub const HOURS_IN_YEAR: usize = 8760;
 pub const DAYS_IN_MONTH: [usize; 12] = [31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31];
 
+/// Counted from 0, for a month and day counted from 1. None if a year of 365 days has no such date.
+pub fn day_of_year(month: usize, day: usize) -> Option<usize> {
+    let length = DAYS_IN_MONTH.get(month.checked_sub(1)?)?;
+    (1..=*length).contains(&day).then(|| DAYS_IN_MONTH[..month - 1].iter().sum::<usize>() + day - 1)
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Site {

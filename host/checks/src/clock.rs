@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use fanlight_schemas::DAYS_IN_MONTH;
+use fanlight_schemas::day_of_year;
 use serde::{Deserialize, Serialize};
 
 /// The day on which clocks go forward an hour and the day on which they go back, written as `03-10..11-03`.
@@ -14,7 +14,7 @@ pub struct DaylightSaving([(usize, usize); 2]);
 impl DaylightSaving {
     /// The hour of standard time in which clocks show a daytime hour of the year.
     pub(crate) fn standard_hour(self, clock_hour: u16) -> u16 {
-        let [start, end] = self.0.map(|(month, day)| DAYS_IN_MONTH[..month - 1].iter().sum::<usize>() + day - 1);
+        let [start, end] = self.0.map(|(month, day)| day_of_year(month, day).expect("parsing checked the date"));
         let day = usize::from(clock_hour / 24);
         // In the south, summer runs over New Year.
         let is_summer = if start <= end { (start..end).contains(&day) } else { !(end..start).contains(&day) };
@@ -29,7 +29,7 @@ impl FromStr for DaylightSaving {
         let date = |text: &str| {
             let (month, day) = text.trim().split_once('-')?;
             let (month, day): (usize, usize) = (month.parse().ok()?, day.parse().ok()?);
-            (1..=*DAYS_IN_MONTH.get(month.checked_sub(1)?)?).contains(&day).then_some((month, day))
+            day_of_year(month, day).map(|_| (month, day))
         };
         let dates = text.split_once("..").and_then(|(start, end)| Some([date(start)?, date(end)?]));
         dates.map(Self).ok_or("give the month and day on which clocks go forward and back, as in 03-10..11-03")

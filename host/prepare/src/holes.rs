@@ -19,11 +19,10 @@ const SAME_PLACE_M: f64 = 0.001;
 pub fn move_opening<'a>(window: &Mesh, by_m: Option<Point>, meshes: impl Iterator<Item = &'a mut Mesh>) {
     let facets: Vec<Facet> = window.corners().filter_map(Facet::of).collect();
     let Some(normal) = main_normal(facets.iter()) else { return };
-    let reach = Bounds::of(window.vertices_m.iter().copied());
+    let reach = Bounds::of_mesh(window);
     let plane = Plane::new(reach.min.midpoint(reach.max), normal);
     let glass = Bounds::of(window.vertices_m.iter().map(|vertex| plane.flatten((*vertex).into()).extend(0.0)));
-    let is_near =
-        |wall: &Mesh| Bounds::of(wall.vertices_m.iter().copied()).meets(&reach.grown(DVec3::splat(THICKEST_WALL_M)));
+    let is_near = |wall: &Mesh| Bounds::of_mesh(wall).meets(&reach.grown(DVec3::splat(THICKEST_WALL_M)));
     for wall in meshes.filter(|mesh| matches!(mesh.role, Role::Wall | Role::Roof | Role::Ceiling | Role::Floor)) {
         if is_near(wall) && !close_cut_to_corners(wall, window) {
             move_lined(wall, &plane, glass.grown(DVec3::splat(WIDEST_FRAME_M)), by_m.map(DVec3::from));

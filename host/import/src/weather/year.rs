@@ -1,7 +1,7 @@
 //! Gathers records of any step and order into the hours of one 365-day year.
 
 use anyhow::{Result, ensure};
-use fanlight_schemas::{DAYS_IN_MONTH, HOURS_IN_YEAR, Site, Weather};
+use fanlight_schemas::{HOURS_IN_YEAR, Site, Weather};
 
 /// Gaps in a gauge's record are filled if they come to no more than 1% of the year.
 const MAX_FILLED_HOURS: usize = HOURS_IN_YEAR / 100;
@@ -15,8 +15,9 @@ pub fn day_of_year(month: f64, day: f64) -> Result<Option<usize>> {
         return Ok(None);
     }
     let is_date = (m as f64, d as f64) == (month, day) && (1..=12).contains(&m);
-    ensure!(is_date && (1..=DAYS_IN_MONTH[m - 1]).contains(&d), "month {month}, day {day} is not a date");
-    Ok(Some(DAYS_IN_MONTH[..m - 1].iter().sum::<usize>() + d - 1))
+    let found = fanlight_schemas::day_of_year(m, d).filter(|_| is_date);
+    ensure!(found.is_some(), "month {month}, day {day} is not a date");
+    Ok(found)
 }
 
 /// What a record says. A value that the file marks as missing is NaN.
